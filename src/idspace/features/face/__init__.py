@@ -1,0 +1,1 @@
+"""Photos to aligned faces, and those to vectors."""

@@ -1,0 +1,1 @@
+"""Motion capture to gait cycles, and cycles to vectors."""

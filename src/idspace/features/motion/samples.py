@@ -1,0 +1,129 @@
+"""A motion recording to its gait cycles."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from idspace.arrays import Array, Arrays, runs, sample_at, spread_out
+from idspace.errors import InputError, reading
+from idspace.features.motion.axes import AXES, find_up, level, straighten, walker_axes
+from idspace.features.motion.cycles import closed_loops, find_cycles, in_phase, walk_like
+from idspace.features.motion.exemplar import DTW_RATE, dtw_series, match_exemplar
+from idspace.features.motion.joints import FEWEST_JOINTS, common_joints, usable_joints, well_tracked
+from idspace.features.options import ReadOptions
+from idspace.io.motion import Motion, read_motion
+from idspace.io.sources import Recording
+
+CYCLE_STEPS = 48
+MOST_CYCLES = 64  # of one recording
+
+
+@dataclass(frozen=True)
+class Walk:
+    """A recording on its well-tracked joints, in the walker's axes."""
+
+    motion: Motion
+    joints: dict[str, int]  # key to index in `motion`
+    up: str
+    positions: Array  # (frames, joints, 3), walking along +Z; NaN where a joint is lost
+
+    @property
+    def pose(self) -> Array:
+        return np.asarray(self.positions - self.positions.mean(axis=1, keepdims=True))
+
+    @property
+    def parents(self) -> Array:
+        """Each joint's parent among the joints in use, or -1."""
+        if not self.motion.skeleton:
+            return np.full(len(self.joints), -1)
+        place = {index: place for place, index in enumerate(self.joints.values())}
+        return np.array([place.get(self.motion.skeleton.parents[index], -1) for index in place])
+
+
+def extract(recording: Recording, options: ReadOptions) -> Arrays:
+    walk, bounds = analyse(read_motion(recording.path, options.unit), options)
+    return cut_cycles(walk, bounds[spread_out(len(bounds), MOST_CYCLES)])
+
+
+def analyse(motion: Motion, options: ReadOptions) -> tuple[Walk, Array]:
+    """The walk and the bounds of its cycles. If gaps leave no cycle, the markers with gaps are dropped."""
+    walk = prepare(motion, options, tracked=0.9)
+    try:
+        return walk, _cycle_bounds(walk, options)
+    except InputError:
+        if np.isfinite(walk.positions).all():
+            raise
+    walk = prepare(motion, options, tracked=1)
+    return walk, _cycle_bounds(walk, options)
+
+
+def prepare(motion: Motion, options: ReadOptions, tracked: float) -> Walk:
+    usable = usable_joints(motion, options.joints)
+    good = well_tracked(motion.positions[:, list(usable.values())], tracked)
+    joints = {key: index for place, (key, index) in enumerate(usable.items()) if place in good}
+    world = motion.positions[:, list(joints.values())]
+    stretches = [s for s in runs(np.isfinite(world).all(axis=(1, 2))) if s.stop - s.start > 2]
+    if len(joints) < FEWEST_JOINTS or not stretches:
+        raise InputError(f"no gait cycle found: too few frames have {FEWEST_JOINTS} joints tracked together")
+    up = find_up(world[max(stretches, key=lambda s: s.stop - s.start)], options.up)
+    positions = np.full_like(world, np.nan)
+    for stretch in stretches:
+        positions[stretch] = straighten(world[stretch], walker_axes(world[stretch], motion.rate, AXES[up]))
+    return Walk(motion, joints, up, positions)
+
+
+def cut_cycles(walk: Walk, bounds: Array) -> Arrays:
+    ends = sample_at(walk.positions.mean(axis=1), bounds)
+    cycles = level(closed_loops(walk.positions, bounds, CYCLE_STEPS), ends[:, 1] - ends[:, 0])
+    return {
+        "cycles": in_phase(cycles - cycles.mean(axis=(1, 2), keepdims=True)).astype(np.float32),
+        "seconds": (np.diff(bounds)[:, 0] / walk.motion.rate).astype(np.float32),
+        "joints": np.array(list(walk.joints)),
+        "parents": walk.parents,
+    }
+
+
+def _cycle_bounds(walk: Walk, options: ReadOptions) -> Array:
+    pose, rate, found = walk.pose, walk.motion.rate, []
+    failure = InputError("no gait cycle found: the movement repeats, but the legs do not swing as in a walk")
+    for stretch in sorted(runs(np.isfinite(pose).all(axis=(1, 2))), key=lambda s: s.stop - s.start):
+        try:
+            bounds = _like_exemplar(walk, stretch, options) if options.exemplar else find_cycles(pose[stretch], rate)
+        except InputError as error:
+            failure = error  # the longest stretch has the last word
+            continue
+        bounds = bounds.clip(max=stretch.stop - stretch.start - 1.001) + stretch.start
+        for batch in np.array_split(bounds, len(bounds) // MOST_CYCLES + 1):
+            found += list(batch[walk_like(closed_loops(pose, batch, CYCLE_STEPS))])
+    if not found:
+        raise failure
+    return np.array(sorted(found, key=min))
+
+
+def _like_exemplar(walk: Walk, stretch: slice, options: ReadOptions) -> Array:
+    model, bounds = _exemplar(Path(options.exemplar or ""), options.unit, options.up)
+    joints = common_joints(model.joints, walk.joints)
+    first, last = (bounds * DTW_RATE / model.motion.rate).round().astype(int)
+    exemplar = _dtw_series(model, joints, slice(None))[first : last + 1]
+    series = _dtw_series(walk, joints, stretch)
+    return match_exemplar(series, exemplar, options.exemplar_distance, walk.motion.rate)
+
+
+@lru_cache(maxsize=1)
+def _exemplar(path: Path, unit: str | float | None, up: str | None) -> tuple[Walk, Array]:
+    try:
+        with reading(path):
+            walk, bounds = analyse(read_motion(path, unit), ReadOptions(up=up))
+    except InputError as error:
+        raise InputError(f"the exemplar {error}") from error
+    return walk, bounds[len(bounds) // 2]
+
+
+def _dtw_series(walk: Walk, joints: tuple[str, ...], frames: slice) -> Array:
+    rotations = walk.motion.rotations
+    if rotations is not None:  # the root's rotation is the heading
+        rotations = rotations[frames][:, [walk.joints[key] for key in joints if walk.joints[key] > 0]]
+    places = [list(walk.joints).index(key) for key in joints]
+    return dtw_series(walk.pose[frames][:, places], rotations, walk.motion.rate)

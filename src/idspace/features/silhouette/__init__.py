@@ -1,0 +1,1 @@
+"""Video and masks to averaged silhouettes, and those to vectors."""

@@ -1,0 +1,81 @@
+"""A video or a sequence of masks to averaged silhouettes, one for each step."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from idspace.arrays import Array, Arrays
+from idspace.errors import InputError
+from idspace.features.options import ReadOptions
+from idspace.features.silhouette.figures import Figure, find_figure
+from idspace.features.silhouette.passes import CROWDED, CUT_OFF, Pass, find_passes
+from idspace.features.silhouette.period import Rhythm, find_rhythm
+from idspace.io.masks import read_masks
+from idspace.io.sources import Recording
+
+MASK_RATE = 25  # frames a second, unless the user gives a rate
+MOST_STEPS = 64  # of one recording
+NO_RHYTHM = "the figure does not repeat a step, as a walker does"
+
+
+def extract(recording: Recording, options: ReadOptions) -> Arrays:
+    return averaged_steps(walks(figure for _, figure in frames_and_figures(recording.path, options)))
+
+
+def frames_and_figures(path: Path, options: ReadOptions) -> Iterator[tuple[Array, Figure | None]]:
+    if path.is_dir() or path.suffix.lower() == ".npy":
+        for index, mask in enumerate(read_masks(path)):
+            yield mask, find_figure(mask, index / (options.rate or MASK_RATE))
+    else:
+        from idspace.features.silhouette.foreground import segment
+        from idspace.io.video import read_frames
+
+        yield from segment(read_frames(path))
+
+
+def walks(figures: Iterable[Figure | None]) -> Iterator[tuple[Pass, Rhythm]]:
+    """The passes that have a gait period. If there is none, the error gives the commonest reason."""
+    dropped: Counter[str] = Counter()
+    found = False
+    for walk in find_passes(figures, dropped):
+        if rhythm := find_rhythm(walk.frames, walk.rate):
+            found = True
+            yield walk, rhythm
+        else:
+            dropped[NO_RHYTHM] += len(walk.frames)
+    if not found:
+        dropped[CUT_OFF] //= 2  # every pass starts and ends so
+        reason = CROWDED if dropped[CROWDED] else max(+dropped, key=dropped.__getitem__, default="no moving figure is seen for a whole step")
+        raise InputError(f"no gait cycle found: {reason}")
+
+
+def averaged_steps(passes: Iterable[tuple[Pass, Rhythm]]) -> Arrays:
+    """For each step: its mean image, and means that favour the legs together and the legs apart.
+
+    Past MOST_STEPS, every other pair of steps is dropped, so that memory does not grow with length.
+    """
+    kept: list[tuple[int, Array]] = []
+    pairs, every = 0, 1
+    for walk, rhythm in passes:
+        for index, images in enumerate(_step_images(walk.frames, rhythm)):
+            pairs += index % 2 == 0
+            if (pairs - 1) % every == 0:
+                kept.append((pairs - 1, images))
+            if len(kept) > MOST_STEPS:
+                every *= 2
+                kept = [entry for entry in kept if entry[0] % every == 0]
+    cycles, steps = zip(*kept, strict=True)
+    return {"steps": np.array(steps), "cycle": np.array(cycles)}
+
+
+def _step_images(frames: Array, rhythm: Rhythm) -> Array:
+    """(steps, 3, height, width) uint8. Steps are spread evenly over the pass, and may overlap a little."""
+    count, length = len(frames), min(rhythm.step, len(frames))
+    starts = np.linspace(0, count - length, round((count - length) / length) + 1)[:, None]
+    inside = (np.minimum(np.arange(count) + 1, starts + length) - np.maximum(np.arange(count), starts)).clip(0)
+    apart = inside @ (rhythm.signal[:, None] < rhythm.signal) / length  # rank within the step, 0-1
+    weights = inside[:, None] * np.stack([np.ones_like(apart), (1 - apart) ** 2, apart**2], axis=1) + 1e-9
+    images = np.tensordot((weights / weights.sum(axis=2, keepdims=True)).astype(np.float32), frames, 1)
+    return np.asarray(np.rint(255 * images), dtype=np.uint8)

@@ -1,0 +1,14 @@
+"""Wavelet feature faces (MKFD paper, section 4.1)."""
+
+import numpy as np
+
+from idspace.arrays import Array
+
+
+def wavelet_approximation(images: Array, wavelet: str = "db4", level: int = 1) -> Array:
+    """The low-pass band of each image. One level of db4 takes 112 rows of 92 to 59 rows of 49."""
+    import pywt
+
+    for _ in range(level):
+        images = pywt.dwt2(images, wavelet)[0]
+    return np.asarray(images)

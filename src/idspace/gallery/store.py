@@ -1,0 +1,186 @@
+"""The gallery file. This module knows SQLite and nothing about recognition; docs/format.md describes it."""
+
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from idspace.errors import GalleryError
+
+APPLICATION_ID = int.from_bytes(b"idsp")
+FORMAT_VERSION = 1
+LONGEST_WAIT = 3_600  # seconds, for another writer
+CHECKED_UP_TO = 2**25  # bytes; a larger file is checked only in the parts that are read
+SCHEMA = """
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+CREATE TABLE recordings (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL, person TEXT, site TEXT, size INTEGER NOT NULL,
+    digest TEXT NOT NULL, file_digest TEXT NOT NULL, trained INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX by_person ON recordings (person);
+CREATE INDEX by_digest ON recordings (digest);
+CREATE INDEX by_file_digest ON recordings (file_digest);
+CREATE TABLE blobs (
+    role TEXT NOT NULL, owner TEXT NOT NULL, checksum INTEGER NOT NULL, data BLOB NOT NULL,
+    PRIMARY KEY (role, owner)
+)
+"""
+
+
+class Entry(NamedTuple):
+    """A row of `recordings`. One with no person is unlabelled."""
+
+    id: int
+    name: str
+    person: str | None
+    site: str | None
+    size: int
+    digest: str
+    file_digest: str
+    trained: int
+
+
+class Store:
+    """One open transaction."""
+
+    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
+        self._connection, self._run, self.path = connection, connection.execute, path
+
+    @property
+    def changed(self) -> bool:
+        return self._connection.total_changes > 0
+
+    def settings(self) -> dict[str, str]:
+        return dict(self._run("SELECT name, value FROM settings"))
+
+    def set(self, name: str, value: object) -> None:
+        if self.settings().get(name) != str(value):
+            self._run("REPLACE INTO settings VALUES (?, ?)", (name, str(value)))
+
+    def people(self) -> dict[str, int]:
+        return dict(self._run("SELECT person, count(*) FROM recordings WHERE person NOT NULL GROUP BY person"))
+
+    def count(self) -> int:
+        return int(self._run("SELECT count(person) FROM recordings").fetchone()[0])
+
+    def entries(self) -> list[Entry]:
+        return list(map(Entry._make, self._run("SELECT * FROM recordings ORDER BY id")))
+
+    def entries_of(self, person: str | None) -> list[Entry]:
+        return list(map(Entry._make, self._run("SELECT * FROM recordings WHERE person IS ?", (person,))))
+
+    def copies(self, digest: str, file_digest: str) -> list[Entry]:
+        query = "SELECT * FROM recordings WHERE digest = ? OR file_digest = ?"
+        return list(map(Entry._make, self._run(query, (digest, file_digest))))
+
+    def add(self, name: str, person: str | None, site: str | None, size: int, digests: tuple[str, str]) -> Entry:
+        query = "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, ?, 0) RETURNING *"
+        return Entry._make(self._run(query, (name, person, site, size, *digests)).fetchall()[0])
+
+    def delete(self, entry: Entry) -> None:
+        self._run("DELETE FROM recordings WHERE id = ?", (entry.id,))
+        self._run("DELETE FROM blobs WHERE role IN ('samples', 'templates') AND owner = ?", (str(entry.id),))
+
+    def mark_trained(self, entries: list[Entry]) -> None:
+        self._run("UPDATE recordings SET trained = 0 WHERE trained")
+        for entry in entries:
+            self._run("UPDATE recordings SET trained = 1 WHERE id = ?", (entry.id,))
+
+    def put(self, role: str, owner: object, data: bytes) -> None:
+        self._run("REPLACE INTO blobs VALUES (?, ?, ?, ?)", (role, str(owner), _checksum(str(owner), data), data))
+
+    def get(self, role: str, owner: object) -> bytes:
+        query = "SELECT owner, checksum, data FROM blobs WHERE role = ? AND owner = ?"
+        return self._checked(*self._run(query, (role, str(owner))).fetchone() or ("", None, None))
+
+    def all(self, role: str) -> dict[str, bytes]:
+        rows = self._run("SELECT owner, checksum, data FROM blobs WHERE role = ? ORDER BY owner", (role,))
+        return {row[0]: self._checked(*row) for row in rows}
+
+    def drop(self, role: str, owner: str | None = None) -> None:
+        if owner is None:
+            self._run("DELETE FROM blobs WHERE role = ?", (role,))
+        else:
+            self._run("DELETE FROM blobs WHERE role = ? AND owner = ?", (role, owner))
+
+    def _checked(self, owner: str, checksum: int | None, data: bytes | None) -> bytes:
+        if not isinstance(data, bytes) or checksum != _checksum(str(owner), data):
+            raise GalleryError("the gallery is damaged: a part is missing or fails its checksum", self.path)
+        return data
+
+
+def _checksum(owner: str, data: bytes) -> int:
+    return zlib.crc32(data, zlib.crc32(owner.encode()))
+
+
+def exists(path: Path) -> bool:
+    """Whether there is a gallery. A first enrollment that did not finish leaves an empty file."""
+    if not path.exists():
+        return False
+    with _connect(path) as connection:
+        return _has_gallery(connection, path)
+
+
+@contextmanager
+def transaction(path: Path, write: bool = False, create: bool = False) -> Iterator[Store]:
+    """All of the block's changes or none. Writers take turns, and readers see a whole state."""
+    if create:
+        try:
+            os.close(os.open(path, os.O_CREAT | os.O_EXCL | os.O_WRONLY, 0o600))
+        except FileExistsError:
+            pass
+        except OSError as error:
+            raise GalleryError(f"cannot create the gallery: {error.strerror}", path) from error
+    if not path.exists():
+        raise GalleryError("no such gallery", path)
+    with _connect(path) as connection:
+        connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        if not _has_gallery(connection, path):
+            if not create:
+                raise GalleryError("no such gallery: the file is empty", path)
+            pragmas = f"PRAGMA application_id = {APPLICATION_ID}", f"PRAGMA user_version = {FORMAT_VERSION}"
+            for statement in (*SCHEMA.split(";"), *pragmas):
+                connection.execute(statement)
+        elif write and path.stat().st_size <= CHECKED_UP_TO:
+            if connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+                raise GalleryError("the gallery is damaged: it fails SQLite's integrity check", path)
+        yield Store(connection, path)
+        connection.execute("COMMIT")
+
+
+def compact(path: Path) -> bool:
+    """Rewrite the file. Deleting zeroes a row, but pages keep stale copies of rows that once moved."""
+    with suppress(GalleryError), _connect(path) as connection:
+        connection.execute("VACUUM")
+        return True
+    return False
+
+
+@contextmanager
+def _connect(path: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", LONGEST_WAIT, isolation_level=None, uri=True)) as connection:
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("PRAGMA trusted_schema = OFF")
+            yield connection
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
+        if name == "SQLITE_NOTADB":
+            raise GalleryError("not an idspace gallery", path) from error
+        damaged = name.startswith(("SQLITE_CORRUPT", "SQLITE_ERROR"))
+        raise GalleryError(f"the gallery is {'damaged' if damaged else 'unchanged'}: {error}", path) from error
+
+
+def _has_gallery(connection: sqlite3.Connection, path: Path) -> bool:
+    query = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
+    application, version, tables = connection.execute(query).fetchone()
+    if (application, version, tables) == (0, 0, 0) and path.stat().st_size == 0:
+        return False
+    if application != APPLICATION_ID:
+        raise GalleryError("not an idspace gallery", path)
+    if version != FORMAT_VERSION:
+        raise GalleryError(f"the gallery has format {version}, and this idspace reads {FORMAT_VERSION}: upgrade it", path)
+    return True

@@ -1,0 +1,46 @@
+"""Nystrom's approximation: the span of a few landmarks, with statistics streamed over all samples."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from idspace.arrays import Array
+from idspace.subspace.eigen import whitener
+from idspace.subspace.kernels import kernel_sum
+from idspace.subspace.moments import Moments
+from idspace.subspace.projection import Projection
+from idspace.subspace.spaces import MomentSpace
+
+EXACT_UP_TO = 5_000  # samples
+BATCH = 4_096
+
+
+def automatic_count(samples: int, classes: int) -> int:
+    return samples if samples <= EXACT_UP_TO else int(np.clip(3 * classes, 2_000, 4_000))
+
+
+def landmark_space(samples: Array, labels: Array, shell: Projection, count: int, supervised: bool) -> MomentSpace:
+    """Graphs in this space join the landmarks, which keep their labels."""
+    groups = _landmark_groups(labels if supervised else np.full(len(labels), -1), count)
+    basis = np.vstack([shell.scaling(samples[group]).mean(axis=0) for group in groups])
+    shell = replace(shell, basis=basis)
+    gram = kernel_sum(shell.kernels, basis, basis)
+    moments = Moments(gram.mean(axis=0))
+    for start in range(0, len(samples), BATCH):
+        batch = slice(start, start + BATCH)
+        moments.add(kernel_sum(shell.kernels, shell.scaling(samples[batch]), basis), labels[batch])
+    return MomentSpace(moments, whitener(gram), shell, gram, labels[[group[0] for group in groups]])
+
+
+def _landmark_groups(labels: Array, count: int) -> list[Array]:
+    """Small random groups within a class, whose means span the class better than single samples do."""
+    random = np.random.default_rng(0)
+    order = random.permutation(len(labels))
+    order = order[np.argsort(labels[order], kind="stable")]
+    groups = []
+    for members in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
+        share = max(1, round(count * len(members) / len(labels)))
+        # Means of many would crowd at the centre of a class that is large and bent.
+        size = 1 if labels[members[0]] < 0 or share > 50 else 8 if share > 4 else len(members)
+        groups += np.array_split(members[: share * size], share)
+    return [groups[index] for index in np.sort(random.permutation(len(groups))[:count])]

@@ -1,0 +1,126 @@
+"""MMC, PCA+LDA and SDA. docs/estimators.md describes the parameters that estimators share."""
+
+import numpy as np
+from scipy import sparse
+
+from idspace.subspace.base import rescaled
+from idspace.subspace.criteria import Solution, discrepancy, finished, ratio
+from idspace.subspace.eigen import leading, plus_ridge, positive_part
+from idspace.subspace.graphs import laplacian, manifold_graph
+from idspace.subspace.linear_base import LinearSubspace
+from idspace.subspace.spaces import Space
+
+
+class MMC(LinearSubspace):
+    """Maximum margin criterion: max tr(S_b - S_w), by Algorithm 1 of the MMC paper.
+
+    Whitens S_t + ridge, then diagonalises S_b = sum_c (m_c - m)(m_c - m)'. Directions whose eigenvalue
+    is under `threshold` are dropped. As printed: `MMC(**MMC.PRINTED)`, for which Euclidean distance is
+    the Mahalanobis distance of equation 6.
+    """
+
+    PRINTED = {"ridge": 0, "scaling": "none", "threshold": 0.5, "output": "mahalanobis"}
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        ridge: float | str = "auto",
+        scaling: str = "auto",
+        threshold: float = 0.0,
+        output: str = "weighted",
+    ) -> None:
+        self.n_components = n_components
+        self.ridge = ridge
+        self.scaling = scaling
+        self.threshold = threshold
+        self.output = output
+
+    def _solve(self, space: Space) -> Solution:
+        values, projection = ratio(space, np.ones(len(space.counts)), self.ridge_, self._count(space), self.output)
+        values = values[values >= self.threshold]
+        return values, rescaled(projection, np.ones(len(values)))
+
+
+class PCALDA(LinearSubspace):
+    """LDA on the leading principal components: Algorithm 2 of the MMC paper.
+
+    `n_principal` is their number: "classes" as printed, or "auto" for those whose variance is above the
+    ridge. `balanced` weighs every class alike, as equation 3 does. As printed: `PCALDA(**PCALDA.PRINTED)`.
+    """
+
+    PRINTED = {"n_principal": "classes", "balanced": True, "ridge": 0, "scaling": "none", "output": "mahalanobis"}
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        n_principal: int | str = "auto",
+        balanced: bool = False,
+        ridge: float | str = "auto",
+        scaling: str = "auto",
+        output: str = "weighted",
+    ) -> None:
+        self.n_components = n_components
+        self.n_principal = n_principal
+        self.balanced = balanced
+        self.ridge = ridge
+        self.scaling = scaling
+        self.output = output
+
+    def _solve(self, space: Space) -> Solution:
+        classes, ridge = len(space.counts), self.ridge_ * space.variance
+        between, total = space.between, space.total
+        if self.balanced:
+            shares = len(space.labels) / classes / np.bincount(space.labels)[space.labels]
+            between, total = space.means.T @ space.means / classes, space.scatter(sparse.diags_array(shares))
+        variances, principal = positive_part(total)
+        named = {"classes": classes, "auto": max(classes, np.count_nonzero(variances > ridge))}
+        principal = principal[:, : named[self.n_principal] if isinstance(self.n_principal, str) else self.n_principal]
+        # S_b against S_t has the eigenvectors of S_b against S_w, and S_t is never singular here.
+        between, total = (principal.T @ scatter @ principal for scatter in (between, total))
+        values, directions = leading(between, plus_ridge(total, ridge), self._count(space))
+        return values, finished(space, principal @ directions, self.ridge_, self.output)
+
+
+class SDA(LinearSubspace):
+    """Semi-supervised discriminant analysis, with J = X L X' over a graph of all samples.
+
+    "ratio": max S_b / (S_t + beta J + ridge), equation 12 of the MAKSDA paper.
+    "discrepancy": max between S_b - S_t - beta J, equation 15. As printed: `SDA(**SDA.PRINTED)`.
+    Samples whose label is `unlabeled` enter through J alone.
+    """
+
+    PRINTED = {"beta": 1, "between": 1, "graph": "knn", "ridge": 0, "scaling": "none", "output": "plain"}
+
+    def __init__(
+        self,
+        n_components: int | None = None,
+        *,
+        criterion: str = "ratio",
+        beta: float = 0.1,
+        between: float | str = "auto",
+        n_neighbors: int = 5,
+        graph: str = "consistent",
+        unlabeled: object = None,
+        ridge: float | str = "auto",
+        scaling: str = "auto",
+        output: str = "weighted",
+    ) -> None:
+        self.n_components = n_components
+        self.criterion = criterion
+        self.beta = beta
+        self.between = between
+        self.n_neighbors = n_neighbors
+        self.graph = graph
+        self.unlabeled = unlabeled
+        self.ridge = ridge
+        self.scaling = scaling
+        self.output = output
+
+    def _solve(self, space: Space) -> Solution:
+        graph = manifold_graph(space.distances, space.labels, self.n_neighbors, self.graph)
+        roughness = self.beta * space.scatter(laplacian(graph))
+        if self.criterion == "ratio":
+            return ratio(space, space.priors, self.ridge_, self._count(space), self.output, roughness)
+        return discrepancy(space, self.between, roughness, self.ridge_, self._count(space), self.output)
