@@ -7,6 +7,7 @@ from idspace.lazy import exports
 
 if TYPE_CHECKING:
     from idspace.gallery import Gallery
+    from idspace.recognition.inspection import inspect
 
-__all__ = ["Gallery", "GalleryError", "IdspaceError", "InputError"]
-__getattr__ = exports(__name__, {"Gallery": "gallery"})
+__all__ = ["Gallery", "GalleryError", "IdspaceError", "InputError", "inspect"]
+__getattr__ = exports(__name__, {"Gallery": "gallery", "inspect": "recognition.inspection"})

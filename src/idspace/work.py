@@ -24,8 +24,11 @@ def tracked(items: Sequence[Item], label: str) -> Iterator[Item]:
     _report(label, len(items), len(items))
 
 
-def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], label: str) -> list[Result]:
-    """`function` of each item, in order. It starts here, and hands out the rest if that will take long."""
+def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], label: str, threaded: bool = False) -> list[Result]:
+    """`function` of each item, in order. It starts here, and hands out the rest if that will take long.
+
+    A `threaded` function uses every core by itself, so it is handed out only to a cluster.
+    """
     results: list[Result] = []
     start = time.perf_counter()
     for item in [] if _on_cluster.get() else items:
@@ -34,7 +37,7 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], labe
         if len(results) == 1:
             start = time.perf_counter()  # the first item pays for imports
         spent, left = time.perf_counter() - start, len(items) - len(results)
-        if spent > 0.1 and left > 1 and spent / max(1, len(results) - 1) * left > WORTH_WORKERS:
+        if not threaded and spent > 0.1 and left > 1 and spent / max(1, len(results) - 1) * left > WORTH_WORKERS:
             break
     if rest := range(len(results), len(items)):
         from joblib import Parallel, delayed

@@ -7,7 +7,7 @@ from os import PathLike
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """For where a file's own information is not enough. `rate` is for masks, the rest for motion."""
+    """For where a file's own information is not enough. All are for motion, and `rate` for masks too."""
 
     unit: str | float | None = None
     up: str | None = None

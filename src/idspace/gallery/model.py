@@ -48,12 +48,16 @@ def load_recognizer(store: Store) -> Recognizer:
     return Recognizer.from_arrays(stored_method(store), unpack(store.get("model", "recognizer")))
 
 
-def load(store: Store) -> Model:
+def load_references(store: Store, recognizer: Recognizer) -> References:
     people = {person: unpack_rows(data) for person, data in store.all("reference").items()}
-    if not people:
+    return References.of(people, recognizer.encoder.method.nearest)
+
+
+def load(store: Store) -> Model:
+    if store.settings()["trained_at"] == "0":
         raise IdspaceError("nobody is enrolled", store.path)
     recognizer = load_recognizer(store)
-    model = Model(recognizer, References.of(people, recognizer.encoder.method.nearest), Tail(**json.loads(store.get("model", "tail"))))
+    model = Model(recognizer, load_references(store, recognizer), Tail(**json.loads(store.get("model", "tail"))))
     for entry in store.entries_of(None):
         if entry.site is not None:
             model.sites.setdefault(entry.site, []).append(recognizer.probe(stored_templates(store, entry)))
@@ -114,8 +118,8 @@ def update(store: Store, added: Sequence[Entry] = (), removed: Sequence[Entry] =
         return {}
     if _must_retrain(store, added, removed):
         return train(store, new=added).mistakes
-    trained = load(store)
-    recognizer = trained.recognizer
+    recognizer = load_recognizer(store)
+    before = load_references(store, recognizer)
     templates = dict(_embedded(store, recognizer, added))
     for entry, rows in templates.items():
         store.put("templates", entry.id, pack_rows(rows))
@@ -124,7 +128,7 @@ def update(store: Store, added: Sequence[Entry] = (), removed: Sequence[Entry] =
         if own := [stored_templates(store, entry) for entry in store.entries_of(person)]:
             store.put("reference", person, pack_rows(recognizer.reference(own)))
     enrolled = [entry for entry in added if entry.person is not None]
-    others = mistaken_for(trained.references, [recognizer.probe(templates[e]) for e in enrolled], _people(enrolled))
+    others = mistaken_for(before, [recognizer.probe(templates[e]) for e in enrolled], _people(enrolled))
     return {entry: other for entry, other in zip(enrolled, others, strict=True) if other}
 
 

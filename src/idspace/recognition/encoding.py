@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -49,15 +48,22 @@ class Encoded:
     encoder: Encoder
     samples: Arrays
     blocks: list[Array]
+    _variants: list[Array] = field(default_factory=list)  # shared by copies, so that it is made once
 
-    @cached_property
+    @property
     def variants(self) -> list[Array]:
         """The blocks of altered copies. Only training needs them, and only of some recordings."""
-        alter = self.encoder.method.features.variants
-        return self.encoder.blocks(alter(self.samples)) if alter else [block[:0] for block in self.blocks]
+        if not self._variants:
+            alter = self.encoder.method.features.variants
+            self._variants[:] = self.encoder.blocks(alter(self.samples)) if alter else [b[:0] for b in self.blocks]
+        return self._variants
 
     def rows(self, index: Array | slice) -> "Encoded":
-        return Encoded(self.encoder, self.samples, [block[index] for block in self.blocks])
+        return replace(self, blocks=[block[index] for block in self.blocks])
+
+    def sample(self, index: int) -> "Encoded":
+        """One sample as a recording. It has no variants, which would bring in the others."""
+        return Encoded(self.encoder, {}, [b[index : index + 1] for b in self.blocks], [b[:0] for b in self.blocks])
 
     def __len__(self) -> int:
         return len(self.blocks[0])

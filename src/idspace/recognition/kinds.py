@@ -58,7 +58,7 @@ def _read(recording: Recording, kind: str, options: ReadOptions, folder: Path) -
     try:
         with reading(path):
             samples = import_module(f"idspace.features.{KINDS[kind][0]}").extract(replace(recording, path=path), options)
-            content = hashlib.sha256(b"".join(array.tobytes() for array in samples.values()))
+            content = hashlib.sha256(b"".join(samples[name].tobytes() for name in SAMPLE_ARRAYS if name in samples))
             return Reading(recording, samples, digest(path, kind), content.hexdigest())
     except InputError as error:
         return Reading(recording, error=error.cause)

@@ -39,6 +39,14 @@ class Method:
         return estimator.set_params(**self.parameters)
 
 
+def parameter_names(method: Method) -> set[str]:
+    return set(_feature_defaults(method.features)) | set(method.estimator().get_params() if method.name in ESTIMATORS else ())
+
+
+def _feature_defaults(features: Features) -> dict[str, Any]:
+    return {p.name: p.default for p in inspect.signature(features.blocks).parameters.values() if p.default is not p.empty}
+
+
 def parse_method(spec: str, kind: str) -> Method:
     """A method such as `maksda:k1=4,beta=1`, for recordings of `kind`."""
     title, _, settings = (part.strip() for part in spec.partition(":"))
@@ -52,8 +60,8 @@ def parse_method(spec: str, kind: str) -> Method:
     else:
         module = import_module(f"idspace.features.{KINDS[check_kind(kind)][1]}")
         features = module.PAPER if printed or name == "plain" else module.DEFAULT
-    given = dict(_setting(text) for text in settings.split(",") if text.strip())
-    defaults = {p.name: p.default for p in inspect.signature(features.blocks).parameters.values() if p.default is not p.empty}
+    given = dict(parse_setting(text) for text in settings.split(",") if text.strip())
+    defaults = _feature_defaults(features)
     for_features = {key: given.pop(key) for key in defaults if key in given}
     for key, value in for_features.items():
         _check_feature_parameter(key, value, defaults[key])
@@ -63,13 +71,13 @@ def parse_method(spec: str, kind: str) -> Method:
     return Method(spec, name, features, for_features, given, printed, nearest)
 
 
-def _setting(text: str) -> tuple[str, Any]:
+def parse_setting(text: str) -> tuple[str, Any]:
     """NAME=VALUE, where a value is a number, true, false, null, a word, or several joined by `+`."""
     name, equals, value = (part.strip() for part in text.partition("="))
     if not equals:
         raise IdspaceError(f"a parameter is written NAME=VALUE, not {text!r}")
     if name == "kernels" or (name == "weights" and "+" in value):
-        return name, [_setting(f"={part}")[1] for part in value.split("+")]
+        return name, [parse_setting(f"={part}")[1] for part in value.split("+")]
     try:
         return name, json.loads(value.lower().replace("none", "null") if name != "scaling" else value)
     except ValueError:

@@ -26,7 +26,8 @@ def site_correction(references: References, recordings: Sequence[Array]) -> tupl
     trust = (enough := max(0, variety - TOO_FEW) ** 2) / (enough + HALF_TRUSTED**2)
     means, variances = scores.mean(axis=0), scores.var(axis=0) + 1e-12
     scale = (variances + variances.mean() * 20 / len(best)) ** (-trust / 2)
-    scale /= scale.mean()
+    scale /= np.median(scale)
     # The means' own error would lift some strangers, so all scores give up a part of it.
     margin = 0.25 * trust * np.sqrt(variances.mean() / len(best))
-    return scale, means.mean() - margin - scale * (means.mean() + trust * (means - means.mean()))
+    usual = np.median(means)  # not their mean, which the site's own people raise
+    return scale, usual - margin - scale * (usual + trust * (means - usual))

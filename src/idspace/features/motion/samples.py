@@ -43,7 +43,7 @@ class Walk:
 
 
 def extract(recording: Recording, options: ReadOptions) -> Arrays:
-    walk, bounds = analyse(read_motion(recording.path, options.unit), options)
+    walk, bounds = analyse(read_motion(recording.path, options.unit, options.rate), options)
     return cut_cycles(walk, bounds[spread_out(len(bounds), MOST_CYCLES)])
 
 

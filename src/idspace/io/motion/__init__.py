@@ -29,13 +29,14 @@ LONGEST_GAP = 0.2  # seconds
 FARTHEST = 1e6  # metres from the origin
 
 
-def read_motion(path: str | PathLike[str], unit: str | float | None = None) -> Motion:
-    """Read ASF/AMC, BVH, C3D, TRC or a joint table, and fill short gaps. `unit` overrides the file's."""
+def read_motion(path: str | PathLike[str], unit: str | float | None = None, rate: float | None = None) -> Motion:
+    """Read ASF/AMC, BVH, C3D, TRC or a joint table, and fill short gaps. `unit` and `rate` override the file's."""
     path = Path(path)
     with reading(path), np.errstate(over="ignore", invalid="ignore"):
         if path.suffix.lower() not in READERS:
             raise InputError(f"not a motion file: its name must end in {', '.join(READERS)}")
         motion = READERS[path.suffix.lower()](path)
+        motion = replace(motion, rate=rate or motion.rate)
         if not 1 <= motion.rate <= 10_000:
             raise InputError(f"{motion.rate:.3g} frames a second is no plausible rate; is time in seconds?")
         if not np.isfinite(motion.positions).any():

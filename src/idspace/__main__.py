@@ -1,0 +1,3 @@
+from idspace.cli import main
+
+raise SystemExit(main())

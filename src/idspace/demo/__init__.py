@@ -1,0 +1,1 @@
+"""Simulated walkers, and a tour of the product on them."""

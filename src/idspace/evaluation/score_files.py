@@ -1,0 +1,37 @@
+"""Figures for the score files of any system."""
+
+from pathlib import Path
+
+import numpy as np
+
+from idspace.errors import InputError
+from idspace.evaluation.results import Block, Evaluation, Result
+from idspace.io.scores import Scores, read_scores
+from idspace.io.sources import Source
+
+
+def evaluate_scores(*files: Source) -> Evaluation:
+    """One result for each file. Ranks are given where every probe was compared with every person."""
+    results = []
+    for file in files:
+        name = Path(file).name if len({Path(each).name for each in files}) == len(files) else str(file)
+        try:
+            scores = read_scores(file)
+            result = Result(name, _blocks(scores), given=scores)
+            if not all(map(len, result.pairs)):
+                raise InputError("both genuine and impostor scores are needed")
+            results.append(result)
+        except InputError as error:
+            results.append(Result(name, error=error.cause))
+    return Evaluation(", ".join(result.method for result in results), "scores", "Scores read from files.", results)
+
+
+def _blocks(scores: Scores) -> list[Block]:
+    people, columns = np.unique(scores.reference, return_inverse=True)
+    probes, rows = np.unique(np.column_stack([scores.person, scores.probe]), axis=0, return_inverse=True)
+    cells = rows.ravel() * len(people) + columns
+    if not all(probes[:, 1]) or len(np.unique(cells)) < len(probes) * len(people):
+        return []
+    matrix = np.full((len(probes), len(people)), -np.inf)
+    np.maximum.at(matrix.ravel(), cells, scores.score)  # a person may have several references
+    return [Block("all", matrix, people.tolist(), probes[:, 1].tolist(), probes[:, 0].tolist())]
