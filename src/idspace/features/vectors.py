@@ -16,6 +16,7 @@ class Features:
     weights: tuple[float, ...] = (1.0,)  # of the blocks in the default recogniser's score
     variants: Callable[[Arrays], Arrays] | None = None  # altered copies that show what may vary
     # From all recordings, and the joints to keep to, the arguments of `blocks` that a gallery settles.
+    # It may also give `weights`.
     learn: Callable[[Sequence[Arrays], tuple[str, ...] | None], Arrays] | None = None
     # The rest is for the default recogniser.
     ridge: float = 0.02  # in people's worth of variance that is the same in every direction

@@ -4,13 +4,11 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 
-import numpy as np
-
 from idspace.arrays import Array, spread_out
 from idspace.errors import IdspaceError
 from idspace.gallery.packing import StoredSamples, pack, pack_rows, unpack, unpack_rows
 from idspace.gallery.store import Entry, Store
-from idspace.recognition.calibration import Tail, calibrate, fit_tail
+from idspace.recognition.calibration import Tail, calibrate, calibrate_on_outsiders
 from idspace.recognition.encoding import Encoder
 from idspace.recognition.lookalikes import held_out_mistakes, mistaken_for
 from idspace.recognition.methods import SEMI_SUPERVISED, Method, parse_method
@@ -19,7 +17,6 @@ from idspace.recognition.references import References
 from idspace.recognition.sites import site_correction
 
 GROWTH = 1.25  # a large gallery retrains when it has grown by this factor
-ENOUGH_OUTSIDERS = 200  # people left out of training, who then stand for strangers
 BATCH = 1_000  # recordings whose features are held at once
 
 
@@ -90,8 +87,8 @@ def train(store: Store, joints: tuple[str, ...] | None = None, new: Sequence[Ent
         own[str(entry.person)].append(templates[entry])
     rows = {person: recognizer.reference(each) for person, each in own.items()}
     references = References.of(rows, method.nearest)
-    outsiders = sorted(set(own) - set(training[1]))
-    tail = _outsiders_tail(recognizer, references, own, outsiders) if len(outsiders) >= ENOUGH_OUTSIDERS else calibrate(recognizer, *training)
+    outsiders = {person: own[person][0] for person in sorted(set(own) - set(training[1]))}
+    tail = calibrate_on_outsiders(recognizer, references, outsiders) or calibrate(recognizer, *training)
     model = Model(recognizer, references, tail)
     for entry in entries:
         if entry.site is not None:
@@ -141,7 +138,7 @@ def _must_retrain(store: Store, added: Sequence[Entry], removed: Sequence[Entry]
         return True
     encoder = load_recognizer(store).encoder
     # Some features learn from every recording, and none may keep a trace of one that is removed.
-    learned_from_all = set(encoder.context) - {"joints"}
+    learned_from_all = set(encoder.context) - {"joints", "weights"}
     return bool(removed and learned_from_all) or any(map(encoder.narrowed, StoredSamples(store, added)))
 
 
@@ -153,13 +150,6 @@ def _embedded(store: Store, recognizer: Recognizer, entries: Sequence[Entry]) ->
     for start in range(0, len(entries), BATCH):
         batch = entries[start : start + BATCH]
         yield from zip(batch, recognizer.templates(recognizer.encoder.encode(StoredSamples(store, batch))), strict=True)
-
-
-def _outsiders_tail(recognizer: Recognizer, references: References, own: dict[str, list[Array]], outsiders: list[str]) -> Tail:
-    chosen = [outsiders[i] for i in spread_out(len(outsiders), max(ENOUGH_OUTSIDERS, min(2_000, 2**24 // len(references.rows))))]
-    scores = references.scores([recognizer.probe(own[person][0]) for person in chosen])
-    others = np.searchsorted(references.people, chosen)[:, None] != np.arange(len(own))
-    return fit_tail(recognizer, scores[others], len(chosen), len(own))
 
 
 def _save(store: Store, model: Model, templates: dict[Entry, Array], references: dict[str, Array]) -> None:

@@ -52,7 +52,7 @@ def numbers(rows: Sequence[Sequence[str]], lines: Sequence[int]) -> Array:
 def number_lines(lines: Sequence[str], width: int, what: str) -> Array:
     """Lines of `width` finite numbers apart by white space. A line is called `what` in messages."""
     try:
-        values = np.loadtxt(lines, ndmin=2, comments=None)
+        values = np.loadtxt(lines, ndmin=2, comments=None) if lines[0].strip() else np.empty(0)
         if values.shape == (len(lines), width) and np.isfinite(values).all():
             return values
     except ValueError:

@@ -38,7 +38,7 @@ def _decode(container: "av.container.InputContainer", stream: "av.VideoStream") 
         raise InputError("cannot decode the video: its codec is not known")
     check_limit("pixels", stream.width * stream.height)
     check_limit("frames", stream.frames)
-    stream.thread_type = "AUTO"
+    stream.thread_type = "AUTO" if stream.width * stream.height > 100_000 else "NONE"  # threads cost tiny frames more
     stream.codec_context.options = {"max_pixels": str(LIMITS["pixels"])}
     rate = float(stream.average_rate or stream.guessed_rate or 25)
     every = int(np.ceil(rate / HIGHEST_RATE))

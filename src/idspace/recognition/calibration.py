@@ -10,10 +10,12 @@ from idspace.arrays import Array, spread_out
 from idspace.errors import IdspaceError
 from idspace.recognition.encoding import Encoded
 from idspace.recognition.recognizer import Recognizer
+from idspace.recognition.references import References
 from idspace.work import tracked
 
 FOLDS = 5
 MOST_PROBES = 10  # of one person
+ENOUGH_OUTSIDERS = 200
 PRIOR_PEOPLE = 5  # how many people's scores the default's built-in spread is worth
 CAUTION = 1.4  # over the number of people: the standard deviations by which a threshold errs toward "unknown"
 
@@ -59,22 +61,33 @@ def calibrate(recognizer: Recognizer, recordings: Sequence[Encoded], people: Seq
         own = [np.flatnonzero(labels == label) for label in range(fold, len(names), folds)]
         strangers = [recordings[i] for each in own for i in each[spread_out(len(each), MOST_PROBES)]]
         scores.append(model.enroll(members, whose).scores(model.probes(strangers)).ravel())
-    return fit_tail(recognizer, np.concatenate([np.empty(0), *scores]), len(names) if scores else 0, len(names))
+    return _fit_tail(recognizer, np.concatenate([np.empty(0), *scores]), len(names) if scores else 0, len(names))
 
 
-def fit_tail(recognizer: Recognizer, scores: Array, people: int, size: int) -> Tail:
+def calibrate_on_outsiders(recognizer: Recognizer, references: References, outsiders: dict[str, Array]) -> Tail | None:
+    """From the templates of enrolled people who were not trained on, if a gallery has enough of them."""
+    if len(outsiders) < ENOUGH_OUTSIDERS:
+        return None
+    names = list(outsiders)
+    chosen = [names[i] for i in spread_out(len(names), np.clip(2**25 // len(references.rows), ENOUGH_OUTSIDERS, 2_000))]
+    scores = references.scores([recognizer.probe(outsiders[person]) for person in chosen])
+    others = np.searchsorted(references.people, chosen)[:, None] != np.arange(len(references.people))
+    return _fit_tail(recognizer, scores[others], len(chosen), len(references.people))
+
+
+def _fit_tail(recognizer: Recognizer, scores: Array, people: int, size: int) -> Tail:
     """From the `scores` of `people` strangers, for a gallery of `size`."""
     cosine = not recognizer.encoder.method.nearest
     prior = PRIOR_PEOPLE if recognizer.outside else 0
     spread = recognizer.encoder.method.features.stranger_spread * min(1, 10 / size) ** 0.35
     if len(scores) < 2:
         return Tail(0, spread if prior else np.inf, 0, cosine)
-    scores = scores.astype(float)
-    values = np.arctanh(scores.clip(-1 + 1e-9, 1 - 1e-9)) if cosine else -np.log(1e-30 - scores)
     # A line through the normal quantiles of the part of the tail that is nearest to where thresholds lie.
-    widest = min(0.5, max(3 / size, 20 / len(values)))
-    shares = np.geomspace(widest, min(widest / 4, 2 / (len(values) + 1)), 20)
-    scale, location = np.polyfit([-NormalDist().inv_cdf(share) for share in shares], np.quantile(values, 1 - shares), 1)
+    widest = min(0.5, max(3 / size, 20 / len(scores)))
+    shares = np.geomspace(widest, min(widest / 4, 2 / (len(scores) + 1)), 20)
+    quantiles = np.quantile(scores, 1 - shares).astype(float)
+    values = np.arctanh(quantiles.clip(-1 + 1e-9, 1 - 1e-9)) if cosine else -np.log(1e-30 - quantiles)
+    scale, location = np.polyfit([-NormalDist().inv_cdf(share) for share in shares], values, 1)
     weight = people / (people + prior)
     scale = weight * scale + (1 - weight) * spread
     return Tail(float(weight * location + (CAUTION if prior else 4 * CAUTION) * scale / people), float(scale), people, cosine)

@@ -25,8 +25,14 @@ class Encoder:
         learn = method.features.learn
         return cls(method, learn(recordings, joints) if learn else {})
 
+    @property
+    def weights(self) -> Array:
+        """Of the blocks, in a score."""
+        return np.asarray(self.context.get("weights", self.method.features.weights))
+
     def blocks(self, samples: Arrays) -> list[Array]:
-        blocks = self.method.features.blocks(samples, **self.context, **self.method.feature_parameters)
+        learned = {name: value for name, value in self.context.items() if name != "weights"}
+        blocks = self.method.features.blocks(samples, **learned, **self.method.feature_parameters)
         return [block.astype(np.float32, copy=False) for block in blocks]
 
     def encode(self, recordings: Sequence[Arrays]) -> list["Encoded"]:

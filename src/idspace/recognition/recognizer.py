@@ -105,7 +105,7 @@ class Recognizer:
         if not self.outside:
             return unit(template)[None]
         *blocks, outside = np.split(template, np.cumsum([len(p.offset) for p in self.projections]))
-        shares = np.divide(weights := self.encoder.method.features.weights, sum(weights))
+        shares = self.encoder.weights / self.encoder.weights.sum()
         lengths = np.hypot([np.linalg.norm(block) for block in blocks], outside * probe) + 1e-12
         return np.concatenate([b * f for b, f in zip(blocks, np.sqrt(shares) / lengths, strict=True)], dtype=np.float32)[None]
 
@@ -144,7 +144,7 @@ def _thinned(recordings: Sequence[Encoded], most: int) -> Sequence[Encoded]:
 
 
 def _joined(recording: Encoded) -> Array:
-    weights = recording.encoder.method.features.weights
+    weights = recording.encoder.weights.tolist()
     return np.hstack([block * weight**0.5 for block, weight in zip(recording.blocks, weights, strict=True)])
 
 

@@ -86,7 +86,7 @@ def _silhouette(panel: SubFigure, recording: Recording, options: ReadOptions) ->
             yield figure
 
     top, middle, signal, bottom = panel.subplots(4)
-    for axes in (top, middle, bottom):
+    for axes in (top, middle, signal, bottom):
         axes.set_axis_off()
     try:
         passes = [each for index, each in enumerate(walks(sampled())) if index < 20]
@@ -101,6 +101,7 @@ def _silhouette(panel: SubFigure, recording: Recording, options: ReadOptions) ->
         _strip(middle, masks, "The figure found in each")
     for walk, rhythm in passes:
         signal.plot(walk.start + np.arange(len(walk.frames)) / walk.rate, rhythm.signal, color=COLOURS[0])
+    signal.set_axis_on()
     period = np.median([2 * rhythm.step / walk.rate for walk, rhythm in passes])
     signal.set(title=f"Spread of the legs: {len(passes)} passes, {period:.2f} s a cycle", xlabel="Seconds", yticks=[])
     steps = averaged_steps(passes)["steps"][:, 0]
@@ -125,8 +126,12 @@ def _face(panel: SubFigure, recording: Recording, options: ReadOptions) -> None:
     photo, *others = panel.subplots(1, 4, width_ratios=[2, 1, 1, 1])
     for axes in others:
         axes.set_axis_off()
-    _strip(photo, [read_image(recording.path, None if recording.landmarks else DECODED_SIDE)], "Photo")
-    image, matrix = locate(recording)
+    try:
+        image, matrix = locate(recording)
+    except InputError:
+        _strip(photo, [read_image(recording.path, DECODED_SIDE)], "Photo")
+        raise
+    _strip(photo, [image], "Photo")
     corners = np.array([[0, 0], [WIDTH, 0], [WIDTH, HEIGHT], [0, HEIGHT], [0, 0]])
     photo.plot(*np.linalg.solve(matrix[:, :2], (corners - matrix[:, 2]).T), color=COLOURS[1])
     face = warp(image, matrix, (WIDTH, HEIGHT))

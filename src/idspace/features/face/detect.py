@@ -62,15 +62,18 @@ def find_face(image: Array) -> Box | None:
     return rivals[0]
 
 
-def refine(image: Array, box: Box) -> tuple[Box, int]:
-    """The mean of all the windows near `box` that fire, mirrored and tilted too, and their number."""
-    side, size, found = 50, 30, []
+def refine(image: Array, box: Box, glance: bool = False) -> tuple[Box, int]:
+    """The mean of all the windows near `box` that fire, mirrored and tilted too, and their number.
+
+    A `glance` takes a fifth of the views. It is enough to centre the box and to dismiss clutter.
+    """
+    side, size, found = 46, 29, []
     patch = warp(image, box._replace(tilt=0).transform(size, side, side), (2 * side, 2 * side))
-    for tilt in np.add(TILTS, box.tilt):
+    for tilt in np.add(0 if glance else TILTS, [box.tilt]):
         view = warp(patch, Box(side, side, size, tilt).transform(size, side / 2, side / 2), (side, side))
         cos, sin = np.cos(np.radians(tilt)), np.sin(np.radians(tilt))
         for flip in (1, -1):
-            for x, y, width in _windows(view[:, ::flip], WINDOW, 40):
+            for x, y, width in _windows(view[:, ::flip], WINDOW, 36):
                 x, y = flip * (x - side / 2) / size, (y - side / 2) / size
                 found.append((x * cos - y * sin, x * sin + y * cos, width / size, tilt))
     if not found:
@@ -89,8 +92,8 @@ def _faces(image: Array, tilts: tuple[int, ...]) -> list[tuple[Box, int]]:
             if any(_near(box, other) for other in seen):
                 continue
             seen.append(box)
-            better, votes = refine(image, box)
-            if votes >= ENOUGH_VOTES / 3:
+            better, votes = refine(image, box, glance=True)
+            if votes >= ENOUGH_VOTES / 8:
                 better, votes = refine(image, better)
             same = [face for face in faces if _near(better, face[0]) or _near(face[0], better)]
             needed = ENOUGH_VOTES if size > 2 * SMALLEST * max(image.shape) else SURE_VOTES  # small clutter abounds

@@ -12,7 +12,7 @@ from idspace.io.sources import Recording
 WIDTH, HEIGHT = 92, 112
 PLACE = 90, 46, 64  # the size and centre of the detector's box in a sample
 LANDMARKS = np.array([[28.0, 52.0], [63.0, 52.0], [45.5, 89.0]])  # where that puts the eyes and the mouth
-DECODED_SIDE = 700  # pixels that a large JPEG keeps
+DECODED_SIDE = 370  # pixels that a large JPEG keeps
 TINY = 48  # pixels: too few for the detector to improve on the crop
 
 
@@ -29,6 +29,9 @@ def locate(recording: Recording) -> tuple[Array, Array]:
     if min(image.shape) < 16 or np.ptp(image) < 4:
         raise InputError("no face found: the image is blank or under 16 pixels wide")
     box = (find_face(image) if max(image.shape) > TINY else None) or _as_crop(image)
+    if box.size < 0.7 * PLACE[0] and min(image.shape) >= DECODED_SIDE:  # a small face needs more of the pixels
+        finer = read_image(recording.path, at_least=round(min(image.shape) * PLACE[0] / box.size))
+        image, box = finer, Box(*np.multiply(box[:3], len(finer) / len(image)), box.tilt)
     return image, box.transform(*PLACE)
 
 

@@ -12,6 +12,7 @@ from idspace.features.motion.joints import common_joints
 from idspace.features.vectors import Features
 
 HARMONICS = 12  # about 11 Hz, which a recording at 30 frames a second still holds
+WHOLE_LEGS = 0.7  # metres
 POSE_SCALE = 0.2  # metres a joint
 
 
@@ -21,6 +22,13 @@ def shared_joints(recordings: Sequence[Arrays], within: tuple[str, ...] | None =
     return {"joints": np.array(within or reduce(common_joints, sets))}
 
 
+def joints_and_weights(recordings: Sequence[Arrays], within: tuple[str, ...] | None = None) -> Arrays:
+    """Markers are misplaced by as much on any body, so the pose says little where they span little of it."""
+    joints = shared_joints(recordings, within)["joints"]
+    span = np.ptp(on_joints(recordings[0], joints)[..., 1].mean(axis=(0, 1)))
+    return {"joints": joints, "weights": np.array([1, 0.4, 0.4 if span > WHOLE_LEGS else 0.05])}
+
+
 def on_joints(samples: Arrays, joints: Array) -> Array:
     """The cycles as they would be had only `joints` been recorded: (cycles, steps, joints, 3)."""
     cycles = samples["cycles"][:, :, np.searchsorted(samples["joints"], joints)].astype(float)
@@ -28,20 +36,28 @@ def on_joints(samples: Arrays, joints: Array) -> Array:
 
 
 def movement_and_pose(samples: Arrays, joints: Array) -> list[Array]:
-    """How the joints move, which lasts from day to day, and where they are, which markers change.
+    """Velocity and acceleration, the strength of their harmonics, and the mean pose.
 
-    Movement is velocity and acceleration, in the room and about the body's centre. Each axis of each
-    is scaled to one length, so that small sideways movements count and the size of the unit does not.
+    Movement lasts from day to day. The pose holds the body's build, but also where markers were put.
+    Each axis of the movement is scaled to one length, so that small sideways movements count.
     """
-    cycles = on_joints(samples, joints)
+    cycles = _typical(on_joints(samples, joints))
     spectrum = np.fft.rfft(cycles, axis=1)[:, : HARMONICS + 1]
-    derivative = 1j * np.arange(HARMONICS + 1)[:, None, None]
-    parts = []
-    for moving in (spectrum, spectrum - spectrum.mean(axis=2, keepdims=True)):
-        for order in (1, 2):
-            curves = np.fft.irfft(moving * derivative**order, 32, axis=1)
-            parts.append(flat(unit(np.sign(curves) * np.abs(curves) ** 0.6, axis=(1, 2))))
-    return [unit(np.hstack(parts)), flat(cycles.mean(axis=1)) / (POSE_SCALE * len(joints) ** 0.5)]
+    harmonic = np.arange(HARMONICS + 1)[:, None, None]
+    curves = [np.fft.irfft(spectrum * (1j * harmonic) ** order, 32, axis=1) for order in (1, 2)]
+    movement = np.hstack([_by_axis(np.sign(curve) * np.abs(curve) ** 0.6) for curve in curves])
+    strengths = _by_axis(np.sqrt(np.abs(spectrum) * harmonic**1.5)[:, 1:])
+    return [unit(movement), unit(strengths), flat(cycles.mean(axis=1)) / (POSE_SCALE * len(joints) ** 0.5)]
+
+
+def _by_axis(values: Array) -> Array:
+    return flat(unit(values, axis=(1, 2)))
+
+
+def _typical(cycles: Array) -> Array:
+    """Without those far from the others, as in starting, stopping or turning."""
+    distances = np.linalg.norm(flat(cycles - np.median(cycles, axis=0)), axis=1)
+    return np.asarray(cycles[distances <= 1.5 * np.median(distances)])
 
 
 def mean_bones(recordings: Sequence[Arrays], within: tuple[str, ...] | None = None) -> Arrays:
@@ -77,5 +93,5 @@ def raw_coordinates(
     return [flat(ancestors @ bones)]
 
 
-DEFAULT = Features(movement_and_pose, weights=(1, 0.25), learn=shared_joints, ridge=0.07, between=0.7, stranger_distances=(0.4, 0.1))
+DEFAULT = Features(movement_and_pose, learn=joints_and_weights, ridge=0.05, between=1, stranger_spread=0.32, stranger_distances=(0.4, 0.14, 0.1))
 PAPER = Features(raw_coordinates, learn=mean_bones)

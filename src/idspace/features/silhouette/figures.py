@@ -8,6 +8,7 @@ import numpy as np
 from idspace.arrays import Array
 
 SHORTEST = 16  # pixels
+WIDEST = 0.8  # of its height
 KEPT_HEIGHT = 128
 
 
@@ -47,25 +48,40 @@ def find_figure(
     parts = stats[1:].tolist()
     order = sorted(range(count - 1), key=lambda part: -parts[part][4])[:30]
     members, (left, top, right, bottom), rest = _gather(parts, order)
-    height, width = bottom - top, right - left
-    if height < SHORTEST:
-        return None
     table = np.zeros(count, np.uint8)
     table[[member + 1 for member in members]] = 255
-    shape = table[labels[top:bottom, left:right]]
-    columns = cv2.reduce(shape[: height // 2], 0, cv2.REDUCE_SUM, dtype=cv2.CV_32F)[0]
-    upper = float(columns.sum())
-    middle = float(columns @ np.arange(0.5, width)) / upper
-    broad, crowded = upper / 255 > 0.25 * height**2, False
+    shape, crowded = table.take(labels[top:bottom, left:right]), False
     if rest:
         others, box, _ = _gather(parts, rest)
         area, other_area = (sum(parts[part][4] for part in group) for group in (members, others))
         tall = box[3] - box[1]
-        crowded = tall > 0.45 * height and other_area > max(0.25 * area, 0.12 * tall**2)  # not a mere streak
+        crowded = tall > 0.45 * len(shape) and other_area > max(0.25 * area, 0.12 * tall**2)  # not a mere streak
+    if shape.shape[1] > WIDEST * len(shape):
+        shape, (down, across), company = _trimmed(shape)
+        top, left, crowded = top + down, left + across, crowded or company
+    height, width = shape.shape
+    if height < SHORTEST:
+        return None
+    columns = cv2.reduce(shape[: height // 2], 0, cv2.REDUCE_SUM, dtype=cv2.CV_32F)[0]
+    upper = float(columns.sum())
+    left, top = left + x + origin[1], top + y + origin[0]
+    middle = left + float(columns @ np.arange(0.5, width)) / upper
     if height > KEPT_HEIGHT:
         shape = cv2.resize(shape, (max(1, width * KEPT_HEIGHT // height), KEPT_HEIGHT), interpolation=cv2.INTER_AREA)
-    left, top = left + x + origin[1], top + y + origin[0]
-    return Figure(time, shape, left, top, width, height, left + middle, frame, crowded, broad)
+    return Figure(time, shape, left, top, width, height, middle, frame, crowded, broad=upper / 255 > 0.25 * height**2)
+
+
+def _trimmed(shape: Array) -> tuple[Array, tuple[int, int], bool]:
+    """The part about the tallest columns, its place, and whether someone stands in what is cut away.
+
+    What is wider than any stride is a hard shadow on the ground, or another person.
+    """
+    columns = np.count_nonzero(shape, axis=0)
+    tallest, reach = int(np.convolve(columns, np.ones(len(shape) // 8 + 1), "same").argmax()), int(WIDEST / 2 * len(shape))
+    first = min(max(0, tallest - reach), shape.shape[1] - 1)
+    left, top, width, height = cv2.boundingRect(shape[:, first : tallest + reach + 1])
+    columns[first : tallest + reach + 1] = 0
+    return shape[top : top + height, first + left : first + left + width], (top, first + left), bool(columns.max() > 0.6 * height)
 
 
 def _gather(parts: list[list[int]], order: list[int]) -> tuple[list[int], tuple[int, int, int, int], list[int]]:

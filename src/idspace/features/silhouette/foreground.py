@@ -15,7 +15,8 @@ WINDOW = 400  # frames held at once, and over which the scene is taken to stay t
 SAMPLES = 21  # frames of a window that the background is the median of
 BATCH = 16
 SQUARE = np.ones((3, 3), np.uint8)
-P = dict(lo=.1,hi=.6,base=3,noise=3,bright=.1,edge=.03,w=5,o=3,k=.14,g=0,neg=1) or dict(lo=0.06, hi=0.45, base=5, noise=4, bright=0.1, mode=0, edge=0.035,w=5,o=3,k=.12,g=1,neg=1)
+# Contrast is the change in brightness as a share of the scene's. Shadows stay between the first two.
+DARKER, BRIGHTER, FAINT, SHARP = -0.6, 0.25, 0.2, 0.027
 
 
 def segment(frames: Iterable[Frame]) -> Iterator[tuple[Array, Figure | None]]:
@@ -27,7 +28,7 @@ def segment(frames: Iterable[Frame]) -> Iterator[tuple[Array, Figure | None]]:
         background = Background(np.stack([frame.luma for frame in samples]))
         chroma = np.stack([frame.chroma for frame in samples])
         colours = temporal_median(chroma) if np.ptp(chroma) > 12 else None
-        limit = P["base"] + P["noise"] * background.noise
+        limit = 6 + 2.5 * background.noise  # grey levels
         shifts, terms = background.match(np.stack([frame.luma for frame in fresh]))
         for index, frame in enumerate(fresh):
             if index % BATCH == 0:
@@ -62,14 +63,20 @@ def _figure(time: float, luma: Array, scene: Array, limit: Array, tint: Array | 
 
 
 def _without_shadow(contrast: Array, changed: Array, tint: Array | None) -> Array:
-    fine = cv2.GaussianBlur(contrast, (3, 3), 0) if P["g"] else contrast
-    detail = fine - cv2.blur(contrast, (P["w"], P["w"]))
-    edge = detail * np.sign(fine) > P["edge"]
-    body = changed & ((fine < -P["hi"]) | (fine > P["bright"]) | edge)
+    """A shadow is soft, only darkens, and keeps the hue. The body is the rest, and what lies between it."""
+
+    def pixels(share: float, least: int = 1) -> int:
+        return max(least, int(share * len(contrast))) | 1
+
+    def close(mask: Array, rows: int, columns: int) -> Array:
+        return cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((rows, columns), np.uint8))
+
+    detail = contrast - cv2.blur(contrast, (pixels(0.04, 5),) * 2)
+    body = changed & ((contrast < DARKER) | (contrast > BRIGHTER) | (detail * np.sign(contrast) > SHARP))
     if tint is not None:
         body |= tint
-    body = cv2.morphologyEx(body.view(np.uint8), cv2.MORPH_OPEN, np.ones((P["o"], 1), np.uint8))
-    k = int(P["k"] * len(contrast)) | 1
-    between = cv2.morphologyEx(body, cv2.MORPH_CLOSE, np.ones((1, k), np.uint8), borderValue=0)
-    body |= between & (np.abs(fine) > P["lo"]) & (detail * np.sign(fine) > -P["neg"])
-    return cv2.morphologyEx(body, cv2.MORPH_CLOSE, SQUARE)
+    mask = cv2.morphologyEx(body.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 1), np.uint8))  # drops level lines
+    inside = np.abs(contrast) > FAINT
+    inside[: len(inside) // 2] |= changed[: len(inside) // 2]  # only the legs have a shadow between them
+    mask |= close(mask, 1, pixels(0.26)) & inside
+    return close(mask, pixels(0.04, 5), pixels(0.025, 3))

@@ -44,7 +44,7 @@ def read_motion(path: str | PathLike[str], unit: str | float | None = None, rate
         declared = unit or motion.unit
         unit = declared or infer_unit(motion)
         motion = replace(motion.scaled(metres(unit)), unit=unit, unit_inferred=not declared)
-        if (np.abs(motion.positions) > FARTHEST).any():
+        if np.fmax.reduce(np.abs(motion.positions), axis=None) > FARTHEST:
             raise InputError("a position is over 1,000 km from the origin")
         _fill_gaps(motion.positions, round(LONGEST_GAP * motion.rate))
         return motion

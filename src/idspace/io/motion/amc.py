@@ -1,6 +1,8 @@
 """Acclaim motion files, posed on their skeleton."""
 
 import re
+import warnings
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -17,16 +19,15 @@ DEFAULT_RATE = 120.0  # the format has no rate; this is the CMU database's
 
 def read_amc(path: Path) -> Motion:
     asf = read_asf(find_asf(path))
-    text = read_text(path, errors="replace").lower()
-    first = re.search(r"(?m)^[ \t]*\d+[ \t]*$", text)
-    if first is None:
+    header, *texts = re.split(r"\n[ \t]*\d+[ \t]*(?=\n)", "\n" + read_text(path, errors="replace").lower())
+    if not texts:
         raise InputError("there are no frames")
-    header = text[: first.start()]
+    check_motion_size(len(texts), len(asf.bones))
     rate = re.search(r":samples-per-second\s+(\S+)", header)
     degrees = ":degrees" in header or (asf.degrees and ":radians" not in header)
-    channels = _parse_frames(text[first.start() :], asf.bones)
+    channels = _parse_frames(texts, asf.bones)
 
-    frames = channels["root"].shape[1]
+    frames = len(texts)
     skeleton = Skeleton(np.array([b.parent for b in asf.bones]), np.array([b.offset for b in asf.bones]))
     translations = np.repeat(skeleton.offsets[:, :, None], frames, axis=2)
     rotations = np.empty((len(asf.bones), 3, 3, frames))
@@ -50,30 +51,31 @@ def read_amc(path: Path) -> Motion:
     )
 
 
-def _parse_frames(text: str, bones: list[Bone]) -> dict[str, Array]:
+def _parse_frames(frames: list[str], bones: list[Bone]) -> dict[str, Array]:
     """Each moving bone's values, (degrees of freedom, frames)."""
     widths = {bone.name: len(bone.dof) for bone in bones if bone.dof}
-    lines = [line for line in map(str.strip, text.split("\n")) if line and line[0] != "#"]
-    step = len(widths) + 1
-    counters = lines[::step]
-    check_motion_size(len(counters), len(bones))
-    for index, counter in enumerate(counters):
-        if not counter.isdigit() or (index + 1) * step > len(lines):
-            raise InputError(f"near frame {index + 1}, the lines are not one for each bone of the skeleton")
-    by_bone: dict[str, list[str]] = {name: [] for name in widths}
-    del lines[::step]
-    try:
-        for name, values in (line.split(None, 1) for line in lines):
-            by_bone[name].append(values)
-    except KeyError as error:
-        raise InputError(f"the skeleton has no moving bone {error}") from None
-    except ValueError:
-        raise InputError("a bone has no values in one of the frames") from None
-    channels = {}
-    for name, rows in by_bone.items():
-        if len(rows) != len(counters):
-            raise InputError(f"{name} has {len(rows)} lines in {len(counters)} frames")
-        channels[name] = number_lines(rows, widths[name], f"{name} in frame").T
-    if "root" not in channels:
+    if "root" not in widths:
         raise InputError("the root does not move: its skeleton gives it no order of channels")
-    return channels
+    order = [words[0] for words in map(str.split, frames[0].split("\n")) if words]
+    if sorted(order) == sorted(widths):
+        # Frames nearly always share one layout, and are then one table for NumPy's parser.
+        layout = [(f"{name} {part}", *form) for name in order for part, form in (("name", [f"U{len(name) + 1}"]), ("values", [float, (widths[name],)]))]
+        with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+            table = np.loadtxt([frame.replace("\n", " ") for frame in frames], np.dtype(layout), comments=None, ndmin=1)
+            channels = {name: table[f"{name} values"].T for name in order}
+            sound = ((table[f"{name} name"] == name).all() and np.isfinite(channels[name]).all() for name in order)
+            if len(table) == len(frames) and all(sound):
+                return channels
+    rows = [_frame_values(frame, number, widths) for number, frame in enumerate(frames, 1)]
+    return {name: number_lines([row[name] for row in rows], width, f"{name} in frame").T for name, width in widths.items()}
+
+
+def _frame_values(frame: str, number: int, widths: dict[str, int]) -> dict[str, str]:
+    lines = [words for words in map(str.split, frame.split("\n")) if words and words[0][0] != "#"]
+    values = {words[0]: " ".join(words[1:]) for words in lines}
+    if odd := set(values) ^ set(widths):
+        name = min(odd)[:40]
+        raise InputError(f"frame {number} " + (f"lacks {name}" if name in widths else f"has {name!r}, which the skeleton does not move"))
+    if len(lines) != len(values):
+        raise InputError(f"frame {number} has a bone twice")
+    return values

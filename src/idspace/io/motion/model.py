@@ -29,7 +29,7 @@ class Motion:
 
     def scaled(self, factor: float) -> "Motion":
         skeleton = self.skeleton and replace(self.skeleton, offsets=self.skeleton.offsets * factor)
-        return replace(self, positions=self.positions * factor, skeleton=skeleton)
+        return replace(self, positions=np.multiply(self.positions, factor, order="C"), skeleton=skeleton)
 
 
 # Below, frames are the last axis, so that each operation runs over contiguous memory.
@@ -51,12 +51,13 @@ def forward_kinematics(
     """Positions (frames, joints, 3) and `rotations` as (frames, joints, 3, 3).
 
     `rotations` is (joints, 3, 3, frames) and `translations` (joints, 3, frames), both relative to the
-    parent. A BVH joint is the start of the bone that it turns; an ASF joint is its end (`bone_ends`).
+    parent; `translations` is overwritten. A BVH joint is the start of the bone that it turns; an ASF joint is its end (`bone_ends`).
     """
-    world, positions = rotations.copy(), translations.copy()
+    world, positions = np.empty_like(rotations), translations
+    world[0] = rotations[0]
     for joint, parent in enumerate(parents):
         if parent >= 0:
             np.einsum("abf,bcf->acf", world[parent], rotations[joint], out=world[joint])
             carrier = world[joint if bone_ends else parent]
-            positions[joint] = positions[parent] + np.einsum("abf,bf->af", carrier, translations[joint])
-    return np.ascontiguousarray(positions.transpose(2, 0, 1)), rotations.transpose(3, 0, 1, 2)
+            positions[joint] = positions[parent] + np.einsum("abf,bf->af", carrier, positions[joint])
+    return positions.transpose(2, 0, 1), rotations.transpose(3, 0, 1, 2)

@@ -1,0 +1,100 @@
+"""Start-up, search and large galleries."""
+
+import itertools
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+from timing import alone, beside, best, command, duration
+
+from idspace import Gallery
+from idspace.arrays import unit
+from idspace.demo.video import filmed, walker_masks, write_video
+from idspace.demo.walkers import simulate
+from idspace.features.vectors import Features
+from idspace.recognition.calibration import calibrate, calibrate_on_outsiders
+from idspace.recognition.encoding import Encoded, Encoder
+from idspace.recognition.methods import Method
+from idspace.recognition.recognizer import MOST_PEOPLE, Recognizer
+from idspace.recognition.references import References
+
+IDSPACE = Path(sys.executable).with_name("idspace")
+
+
+def write_walks(folder, people, takes=(0,)):
+    for person, take in itertools.product(people, takes):
+        simulate(person, take, seconds=2.6, rate=30).write_bvh(Path(folder, f"p{person}", f"{take}.bvh"))
+
+
+def startup():
+    from PIL import Image
+    from skimage.data import astronaut
+
+    write_walks("walks", range(20), range(3))
+    write_video(Path("videos/p0/0.mp4"), filmed(walker_masks(0, 0)))
+    Image.fromarray(astronaut()).save("face.jpg")
+    Gallery("motion.db").enroll("walks")
+    Gallery("video.db").enroll("videos")
+    Gallery("face.db").enroll("face.jpg", person="p0", kind="face")
+    numpy, sklearn = (command(sys.executable, "-c", f"import {name}") for name in ("numpy", "sklearn.discriminant_analysis"))
+    beside("`idspace --help`", command(IDSPACE, "--help"), "import numpy", numpy)
+    beside("`idspace list`", command(IDSPACE, "list", "motion.db"), "import numpy", numpy)
+    for kind, probe in (("motion", "walks/p0/0.bvh"), ("video", "videos/p0/0.mp4"), ("face", "face.jpg")):
+        beside(f"`idspace identify`, one {kind} file", command(IDSPACE, "identify", f"{kind}.db", probe), "import sklearn's LDA", sklearn)
+    alone("`idspace demo`", duration(command(IDSPACE, "demo", repeats=1)))
+
+
+def search():
+    import faiss
+
+    random = np.random.default_rng(0)
+    rows, probes = (unit(random.standard_normal((count, 128), np.float32)) for count in (1_000_000, 256))
+    references, index = References([""] * len(rows), rows), faiss.IndexFlatIP(128)
+    index.add(rows)
+    for batch in (probes, probes[:1]):
+        times = []
+        for threads in range(1, os.cpu_count() + 1):
+            faiss.omp_set_num_threads(threads)
+            times.append(best(lambda batch=batch: index.search(batch, 5), 7))
+        assert (references.best([batch], 5)[0] == index.search(batch, 5)[1]).all()
+        beside(f"Top 5 of 1,000,000 templates, {len(batch)} probes", best(lambda batch=batch: references.best([batch], 5), 7), "faiss IndexFlatIP", min(times))
+
+
+def growth():
+    write_walks("new", range(20_000, 20_005))
+    for people in (100, 1_000, 10_000):
+        write_walks("walks", range(people // 10 if people > 100 else 0, people))
+        seconds = command(IDSPACE, "enroll", f"{people}.db", "walks", repeats=1)
+        alone(f"`idspace enroll`, {people:,} people", f"{duration(seconds)}, {Path(f'{people}.db').stat().st_size / 2**20:.0f} MiB")
+    identify = command(IDSPACE, "identify", "10000.db", "new/p20000/0.bvh")
+    adding = min(command(IDSPACE, "enroll", "10000.db", folder, "--person", folder.name, repeats=1) for folder in Path("new").iterdir())
+    beside("`idspace enroll`, one more person", adding, "`idspace identify` there", identify)
+    alone("`idspace remove` there", duration(command(IDSPACE, "remove", "10000.db", "p20000", repeats=1)))
+
+
+def fpir():
+    """People are random vectors with a falling spectrum. The recogniser and its threshold are a gallery's."""
+    random, spectrum = np.random.default_rng(0), np.arange(1, 257, dtype=np.float32) ** -0.5
+    encoder = Encoder(Method("default", "default", Features(list), {}, {}, False, False), {})
+
+    def recordings(people, samples=3):
+        noise = 0.5 * spectrum * random.standard_normal((len(people), samples, 256), np.float32)
+        return [Encoded(encoder, {}, [rows], [rows[:0]]) for rows in people[:, None] + noise]
+
+    for count in (100, 1_000, 10_000, 100_000):
+        people, strangers = (spectrum * random.standard_normal((n, 256), np.float32) for n in (count, 5_000))
+        enrolled, names = recordings(people), [f"{person:06}" for person in range(count)]
+        recognizer = Recognizer.fit(enrolled[:MOST_PEOPLE], names[:MOST_PEOPLE])
+        references = recognizer.enroll(enrolled, names)
+        outsiders = dict(zip(names[MOST_PEOPLE:], recognizer.templates(enrolled[MOST_PEOPLE:]), strict=True))
+        tail = calibrate_on_outsiders(recognizer, references, outsiders) or calibrate(recognizer, enrolled, names)
+        threshold, probes = tail.threshold(0.01, count), recognizer.probes(recordings(strangers))
+        let_in = np.mean(references.best(probes, 1)[1] > threshold)
+        found, scores = references.best(recognizer.probes(recordings(people[-1_000:])), 1)
+        named = np.mean((found[:, 0] == np.arange(count)[-1_000:]) & (scores[:, 0] > threshold))
+        seconds = best(lambda references=references, probes=probes: references.best(probes[:1], 5))
+        alone(f"{count:,} simulated people, stated FPIR 1%", f"FPIR {let_in:.1%}, named {named:.0%}, {duration(seconds)} a probe")
+
+
+CASES = startup, search, growth, fpir

@@ -1,0 +1,43 @@
+"""Timing, and the line that every case prints."""
+
+import subprocess
+import time
+
+import numpy as np
+
+
+def best(function, repeats=3):
+    """The shortest of several runs, in seconds. A slow function runs once."""
+    times = []
+    while len(times) < repeats and sum(times) < 8:
+        start = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def command(*words, repeats=5):
+    return best(lambda: subprocess.run(list(map(str, words)), check=True, capture_output=True), repeats)
+
+
+def beside(case, ours, peer, theirs):
+    print(f"| {case} | {duration(ours)} | {peer} | {duration(theirs)} | {theirs / ours:.2f}x |", flush=True)
+
+
+def alone(case, figure):
+    print(f"| {case} | {figure} | | | |", flush=True)
+
+
+def duration(seconds):
+    return f"{seconds:.3g} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+
+
+def classes(samples, features, count, seed=0):
+    """Overlapping Gaussian classes."""
+    random = np.random.default_rng(seed)
+    labels = np.arange(samples) % count
+    points = random.standard_normal((samples, features))
+    centres = 0.3 * random.standard_normal((count, features))
+    for start in range(0, samples, 5_000):
+        points[start : start + 5_000] += centres[labels[start : start + 5_000]]
+    return points, labels
