@@ -83,7 +83,7 @@ def simulate(person: int, take: int, seconds: float = 4, rate: float = 60, headi
     offsets = rest * np.append(lengths, lengths[len(TRUNK) :])[:, None] * own.normal(1, 0.05)
     period, times = 1.1 + habit(0.06), np.arange(round(seconds * rate)) / rate
     phase = 2 * np.pi * (times / period + today.random())[:, None]
-    angles = habit(2, len(NAMES), 3) + today.normal(0, 0.05, (len(times), len(NAMES), 3))
+    angles = habit(2, len(NAMES), 3) + np.random.default_rng(take).normal(0, 0.05, (len(times), len(NAMES), 3))
     for harmonic in (1, 2, 3):
         angles += habit(1.2 / harmonic, len(NAMES), 3) * np.cos(harmonic * phase[:, None] + own.uniform(0, 7, (len(NAMES), 3)))
     angles[..., 1] += swing[:, 0]

@@ -103,7 +103,7 @@ def _silhouette(panel: SubFigure, recording: Recording, options: ReadOptions) ->
         signal.plot(walk.start + np.arange(len(walk.frames)) / walk.rate, rhythm.signal, color=COLOURS[0])
     signal.set_axis_on()
     period = np.median([2 * rhythm.step / walk.rate for walk, rhythm in passes])
-    signal.set(title=f"Spread of the legs: {len(passes)} passes, {period:.2f} s a cycle", xlabel="Seconds", yticks=[])
+    signal.set(title=f"Spread of the legs: {period:.2f} s a cycle", xlabel="Seconds", yticks=[])
     steps = averaged_steps(passes)["steps"][:, 0]
     _strip(bottom, steps[spread_out(len(steps), 14)], "Averaged silhouettes, one for each step")
 

@@ -47,10 +47,11 @@ def symmetric_gabor(samples: Arrays, scales: int = 5, orientations: int = 8, sig
 
 
 def altered_faces(samples: Arrays) -> Arrays:
-    """The face a little nearer and farther, broader and narrower, as pose and the detector make it."""
+    """The face a little larger, broader or shifted, either way, as pose and the detector make it."""
     face, copies = samples["face"][0], []
-    for across, down in ((1.08, 1.08), (0.93, 0.93), (1.08, 1), (0.92, 1)):
-        matrix = np.array([[across, 0, (1 - across) * (WIDTH - 1) / 2], [0, down, (1 - down) * HEIGHT / 2]])
+    changes = np.array([(0.08, 0.08, 0, 0), (0.08, 0, 0, 0), (0, 0, 4, 0), (0, 0, 0, 4)])
+    for across, down, x, y in (*changes, *-changes):
+        matrix = np.array([[1 + across, 0, x - across * (WIDTH - 1) / 2], [0, 1 + down, y - down * HEIGHT / 2]])
         copies.append(warp(face, matrix, (WIDTH, HEIGHT)))
     return {"face": np.stack(copies)}
 
@@ -71,5 +72,5 @@ def _blur(size: int, sigma: float) -> Array:
     return np.asarray(np.exp(-(gaps**2) / 2) * (gaps < 4), dtype=np.float32)
 
 
-DEFAULT = Features(symmetric_gabor, variants=altered_faces, stranger_spread=0.28, stranger_distances=(0.18,))
+DEFAULT = Features(symmetric_gabor, variants=altered_faces, ridge=0.01, between=0.03, stranger_spread=0.28, stranger_distances=(0.18,))
 PAPER = Features(paper_wavelets)

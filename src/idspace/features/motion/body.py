@@ -33,7 +33,7 @@ class Body:
         """The point of `part`, on the "left" or "right"; without a side, the middle of both."""
         if part in SIDED and not side:
             return np.asarray((self(part, "left") + self(part, "right")) / 2)
-        return np.asarray(self.samples["cycles"][:, :, self._index(part, side)], dtype=float)
+        return np.asarray(self.samples["cycles"][:, :, self._index(part, side if part in SIDED else "")], dtype=float)
 
     def _index(self, part: str, side: str) -> int:
         joints = [re.sub(r"^(bip0*1|mixamorig)", "", name) for name in self.samples["joints"].tolist()]

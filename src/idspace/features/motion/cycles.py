@@ -84,10 +84,11 @@ def in_phase(cycles: Array) -> Array:
 
 
 def walk_like(cycles: Array) -> Array:
-    """Which closed cycles have the lowest joints swing fore and aft, once, more than any other way."""
+    """Which closed cycles have the lowest joints all swing fore and aft, once, more than any other way."""
     pose = cycles - cycles.mean(axis=2, keepdims=True)
     heights = pose[..., 1].mean(axis=(0, 1))
-    legs = pose[:, :, heights <= heights.min() + 0.3 * np.ptp(heights)]
-    power = np.abs(np.fft.rfft(legs, axis=1)[:, 1:]) ** 2
-    swings = power[:, 0, :, 2].sum(axis=1) > 0.5 * power.sum(axis=(1, 2, 3))
-    return np.asarray(swings & (legs[..., 2].std(axis=1).max(axis=1) > LEAST_SWING))
+    low = heights <= heights.min() + 0.15 * np.ptp(heights)
+    power = np.abs(np.fft.rfft(pose[:, :, low], axis=1)[:, 1:]) ** 2
+    fore_and_aft = power[:, 0, :, 2].sum(axis=1) > 0.5 * power.sum(axis=(1, 2, 3))
+    swings = pose[..., 2].std(axis=1)
+    return np.asarray(fore_and_aft & (swings[:, low].min(axis=1) > np.maximum(LEAST_SWING / 2, swings.max(axis=1) / 4)))

@@ -57,7 +57,7 @@ class Background:
         known = image[moved + self._across] - image[moved - self._across]
         bound = 2 * np.abs(known).max(axis=0)  # the walker's own edges must not outvote the scene's
         costs = squared_distances(steps.clip(-bound, bound).astype(np.float32), known)
-        best = (costs * (1 + 0.01 * np.abs(self._shifts).sum(axis=1))).argmin(axis=1)  # in doubt, stay
+        best = ((costs + 1) * (1 + 0.01 * np.abs(self._shifts).sum(axis=1))).argmin(axis=1)  # in doubt, stay
 
         seen = np.take_along_axis(pixels, self._probes + self._offsets[best, None], axis=1)
         basis = flat(self._basis)[:, self._probes].astype(float)

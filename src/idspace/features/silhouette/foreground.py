@@ -69,7 +69,8 @@ def _without_shadow(contrast: Array, changed: Array, tint: Array | None) -> Arra
         return max(least, int(share * len(contrast))) | 1
 
     def close(mask: Array, rows: int, columns: int) -> Array:
-        return cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((rows, columns), np.uint8))
+        padded = cv2.copyMakeBorder(mask, 0, 0, columns, columns, cv2.BORDER_CONSTANT)  # or it would reach the sides
+        return cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((rows, columns), np.uint8))[:, columns:-columns]
 
     detail = contrast - cv2.blur(contrast, (pixels(0.04, 5),) * 2)
     body = changed & ((contrast < DARKER) | (contrast > BRIGHTER) | (detail * np.sign(contrast) > SHARP))

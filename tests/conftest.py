@@ -1,0 +1,69 @@
+import json
+import shutil
+import tarfile
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from helpers import PEOPLE, write_walks
+from hypothesis import HealthCheck, settings
+
+from idspace import Gallery
+from idspace.cli import main
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck))
+settings.load_profile("seeded")
+SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory):
+    """A function that unpacks one of the real data sets, which are not part of the project."""
+    root = tmp_path_factory.mktemp("shared")
+
+    def unpack(name):
+        if not (archive := SHARED / f"{name}.tar.xz").exists():
+            pytest.skip(f"the real data set {name} is not beside the project")
+        if not (root / name).exists():
+            with tarfile.open(archive) as files:
+                files.extractall(root, filter="data")
+        return root / name
+
+    return unpack
+
+
+@pytest.fixture(scope="session")
+def walks(tmp_path_factory):
+    """Simulated BVH walks: `enrolled` and `new` of PEOPLE, and `strangers`."""
+    root = tmp_path_factory.mktemp("walks")
+    return SimpleNamespace(
+        enrolled=write_walks(root / "enrolled", PEOPLE, range(3)),
+        new=write_walks(root / "new", PEOPLE, [7]),
+        strangers=write_walks(root / "strangers", {f"s{n}": n for n in range(100, 112)}, [0]),
+    )
+
+
+@pytest.fixture(scope="session")
+def _enrolled(walks, tmp_path_factory):
+    path = tmp_path_factory.mktemp("gallery") / "gallery.db"
+    Gallery(path).enroll(walks.enrolled)
+    return path
+
+
+@pytest.fixture
+def gallery(_enrolled, tmp_path):
+    """A gallery of `walks.enrolled` that a test may change."""
+    return Gallery(shutil.copy(_enrolled, tmp_path))
+
+
+@pytest.fixture
+def run(capsys):
+    """Run a command line in this process."""
+
+    def command(*words):
+        status = main([str(word) for word in words])
+        out, err = capsys.readouterr()
+        records = [json.loads(line) for line in out.splitlines()] if "--json" in words else None
+        return SimpleNamespace(status=status, out=out, err=err, records=records)
+
+    return command

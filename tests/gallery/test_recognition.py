@@ -1,0 +1,148 @@
+import numpy as np
+import pytest
+from helpers import PEOPLE, markers, whose, write_table, write_walks
+
+from idspace import Gallery, IdspaceError
+from idspace.demo.video import walker_masks
+from idspace.recognition.methods import GEOMETRIC, NAMES
+
+
+def scores(results):
+    return [[candidate.score for candidate in result.candidates] for result in results]
+
+
+def test_members_are_named_and_strangers_are_unknown(gallery, walks):
+    assert all(result.person == whose(result) for result in gallery.identify(walks.new))
+    assert {result.person for result in gallery.identify(walks.strangers)} == {None}
+    assert [result.match for result in gallery.verify("ben", walks.new)] == [name == "ben" for name in PEOPLE]
+
+
+@pytest.mark.parametrize("count", [1, 2, 3])
+@pytest.mark.parametrize("takes", [1, 3])
+def test_the_smallest_galleries_work(tmp_path, walks, count, takes):
+    gallery, members = Gallery(tmp_path / "g.db"), list(PEOPLE)[:count]
+    for name in members:
+        gallery.enroll(*sorted((walks.enrolled / name).iterdir())[:takes], person=name)
+    assert [result.person for result in gallery.identify(walks.new)] == [name if name in members else None for name in PEOPLE]
+
+
+def test_one_person_at_a_time_gives_the_same_scores(gallery, walks, tmp_path):
+    stepwise = Gallery(tmp_path / "stepwise.db")
+    for name in reversed(PEOPLE):
+        stepwise.enroll(walks.enrolled / name, person=name)
+    np.testing.assert_allclose(scores(stepwise.identify(walks.new)), scores(gallery.identify(walks.new)), atol=1e-4)
+
+
+def test_a_stricter_rate_and_a_larger_gallery_raise_the_threshold(gallery, walks):
+    probe = walks.new / "ana"
+    loose, usual, strict = (gallery.identify(probe, fpir=rate)[0].threshold for rate in (0.1, 0.01, 0.001))
+    assert gallery.verify("ana", probe)[0].threshold < usual
+    assert loose < usual < strict
+    with pytest.raises(IdspaceError, match="between 0 and 1"):
+        gallery.identify(probe, fpir=1)
+
+
+@pytest.mark.filterwarnings("ignore:Newton")
+@pytest.mark.parametrize("method", NAMES)
+def test_every_method_trains_from_the_stored_samples(gallery, walks, method):
+    gallery.train(method)
+    results = Gallery(gallery.path).identify(walks.new)
+    assert np.isfinite(scores(results)).all()
+    assert method.endswith("-paper") or np.mean([r.candidates[0].person == whose(r) for r in results]) > 0.8
+
+
+@pytest.mark.filterwarnings("ignore:Newton")
+@pytest.mark.parametrize("kind", ["silhouette", "face"])
+def test_every_method_serves_images_too(tmp_path, kind):
+    from PIL import Image
+    from skimage.data import lfw_subset
+
+    for person, take in np.ndindex(4, 2):
+        (folder := tmp_path / "known" / str(person)).mkdir(parents=True, exist_ok=True)
+        if kind == "face":
+            Image.fromarray(np.uint8(255 * lfw_subset()[person][take:])).save(folder / f"{take}.png")
+        else:
+            np.save(folder / f"{take}.npy", list(walker_masks(person, take, (120, 90), 1)))
+    (gallery := Gallery(tmp_path / "g.db")).enroll(tmp_path / "known", kind=kind)
+    for method in set(NAMES) - set(GEOMETRIC):
+        gallery.train(method)
+        assert gallery.identify(folder)[0].candidates[0].person == "3", method
+
+
+def test_a_method_can_be_chosen_with_the_first_person(tmp_path, walks):
+    gallery = Gallery(tmp_path / "g.db")
+    for name in PEOPLE:
+        gallery.enroll(walks.enrolled / name, person=name, method="maksda:k1=4,beta=1")
+    assert gallery.settings() == {"kind": "motion", "method": "maksda:k1=4,beta=1"}
+    assert all(result.candidates[0].person == whose(result) for result in gallery.identify(walks.new))
+
+
+@pytest.mark.parametrize("method", ["nonsense", "mmc:k9=1", "maksda:k1=0", "default:ridge=1", "mmc:ridge"])
+def test_a_bad_method_changes_nothing(gallery, method):
+    before = gallery.path.read_bytes()
+    with pytest.raises(IdspaceError):
+        gallery.train(method)
+    assert gallery.path.read_bytes() == before
+
+
+def test_unlabelled_recordings_change_a_semi_supervised_model(gallery, walks):
+    gallery.train("maksda")
+    before = scores(gallery.identify(walks.new))
+    assert len(gallery.train(unlabeled=walks.strangers).added) == 12
+    assert not np.allclose(scores(gallery.identify(walks.new)), before, atol=1e-3)
+    with pytest.raises(IdspaceError, match="cannot learn from unlabelled"):
+        gallery.train("mmc", unlabeled=walks.strangers)
+
+
+def test_marker_sets_match_on_their_common_joints(gallery, tmp_path):
+    points = markers(person=2, take=8)
+    fewer = {f"Cyd:{name}": p for name, p in points.items() if name != "LeftHand"} | {"V_Pelvis": points["Hips"] + 0.05}
+    other = {f"m{index}": p for index, p in enumerate(points.values())}
+    paths = write_table(tmp_path / "fewer.csv", fewer), write_table(tmp_path / "other.csv", other)
+    matched, refused = gallery.identify(*paths)
+    assert matched.person == "cyd"
+    assert "too few joints in common" in refused.error
+    assert "m10" in refused.error
+    change = gallery.enroll(*paths, person="cyd")
+    assert (change.added, [failure.recording for failure in change.failures]) == ([str(paths[0])], [str(paths[1])])
+
+
+def test_the_same_recording_changes_nothing_and_cannot_take_a_second_name(gallery, walks, tmp_path):
+    before, original = gallery.path.read_bytes(), walks.enrolled / "ana" / "0.bvh"
+    (resaved := tmp_path / "copy.bvh").write_bytes(original.read_bytes().replace(b"\n", b"\r\n"))
+    assert len(gallery.enroll(original, resaved, person="ana").unchanged) == 2
+    assert "also filed as ana" in gallery.enroll(resaved, person="zed").failures[0].error
+    assert "no person" in gallery.enroll(walks.new / "ana").failures[0].error
+    assert gallery.path.read_bytes() == before
+
+
+@pytest.mark.parametrize("name", ["ben", "newcomer"])
+def test_a_recording_that_looks_like_someone_else_is_pointed_out(gallery, walks, name):
+    assert not gallery.enroll(walks.new / "cyd", person="cyd").notes
+    (note,) = gallery.enroll(walks.new / "ana", person=name).notes
+    assert f"filed as {name}, but looks far more like ana" in note
+
+
+def test_a_large_gallery_keeps_its_model_until_it_must_retrain(tmp_path, monkeypatch):
+    for module in ("recognition.recognizer", "gallery.model"):
+        monkeypatch.setattr(f"idspace.{module}.MOST_PEOPLE", 20)
+    monkeypatch.setattr("idspace.recognition.calibration.ENOUGH_OUTSIDERS", 20)
+    people = {f"p{n}": n for n in range(70)}
+    folder, new = write_walks(tmp_path / "known", people, [0]), write_walks(tmp_path / "new", people, [1])
+    gallery = Gallery(tmp_path / "g.db")
+
+    def enroll(*numbers):
+        for number in numbers:
+            gallery.enroll(folder / f"p{number}", person=f"p{number}")
+        return gallery.verify("p0", new / "p0")[0].score
+
+    (first := tmp_path / "first.csv").write_text("path,person\n" + "".join(f"known/p{n}/0.bvh,p{n}\n" for n in range(50)))
+    gallery.enroll(first)
+    score = enroll()
+    assert enroll(50, 51) == pytest.approx(score)
+    assert gallery.identify(new / "p51")[0].person == "p51"
+    gallery.remove("p51")
+    assert enroll() == pytest.approx(score)
+    assert gallery.identify(new / "p51")[0].person is None
+    assert enroll(*range(51, 70)) != pytest.approx(score)
+    assert np.mean([result.person == whose(result) for result in gallery.identify(new)]) > 0.9

@@ -1,0 +1,26 @@
+"""Galleries of every released format must open. Never rewrite these files; add new ones beside them.
+
+Each holds simulated people, and has a probe of `ben` beside it.
+"""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from idspace import Gallery
+
+DATA = Path(__file__).parents[1] / "data"
+
+
+@pytest.mark.parametrize(
+    ("name", "probe", "site"),
+    [("format-1-motion.db", "ben.bvh", "hall"), ("format-1-klda.db", "ben.bvh", None), ("format-1-gei.db", "ben-gei.png", None), ("format-1-face.db", "ben-face.png", None)],
+)
+def test_a_stored_gallery_recognises_and_retrains(tmp_path, name, probe, site):
+    gallery = Gallery(shutil.copy(DATA / name, tmp_path))
+    assert gallery.people() == {"ana": 1, "ben": 1, "cyd": 1}
+    (stored,) = gallery.identify(DATA / probe, site=site)
+    gallery.train()
+    (retrained,) = gallery.identify(DATA / probe, site=site)
+    assert stored.candidates[0].person == retrained.candidates[0].person == "ben"
