@@ -11,7 +11,11 @@ import speed_estimators
 import speed_gallery
 import speed_reading
 
-CASES = {case.__name__: case for module in (speed_reading, speed_estimators, speed_gallery) for case in module.CASES}
+CASES = {
+    case.__name__: case
+    for module in (speed_reading, speed_estimators, speed_gallery)
+    for case in module.CASES
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(CASES):

@@ -37,11 +37,18 @@ def startup():
     Gallery("motion.db").enroll("walks")
     Gallery("video.db").enroll("videos")
     Gallery("face.db").enroll("face.jpg", person="p0", kind="face")
-    numpy, sklearn = (command(sys.executable, "-c", f"import {name}") for name in ("numpy", "sklearn.discriminant_analysis"))
+    numpy, sklearn = (
+        command(sys.executable, "-c", f"import {name}") for name in ("numpy", "sklearn.discriminant_analysis")
+    )
     beside("`idspace --help`", command(IDSPACE, "--help"), "import numpy", numpy)
     beside("`idspace list`", command(IDSPACE, "list", "motion.db"), "import numpy", numpy)
     for kind, probe in (("motion", "walks/p0/0.bvh"), ("video", "videos/p0/0.mp4"), ("face", "face.jpg")):
-        beside(f"`idspace identify`, one {kind} file", command(IDSPACE, "identify", f"{kind}.db", probe), "import sklearn's LDA", sklearn)
+        beside(
+            f"`idspace identify`, one {kind} file",
+            command(IDSPACE, "identify", f"{kind}.db", probe),
+            "import sklearn's LDA",
+            sklearn,
+        )
     alone("`idspace demo`", duration(command(IDSPACE, "demo", repeats=1)))
 
 
@@ -58,7 +65,12 @@ def search():
             faiss.omp_set_num_threads(threads)
             times.append(best(lambda batch=batch: index.search(batch, 5), 7))
         assert (references.best([batch], 5)[0] == index.search(batch, 5)[1]).all()
-        beside(f"Top 5 of 1,000,000 templates, {len(batch)} probes", best(lambda batch=batch: references.best([batch], 5), 7), "faiss IndexFlatIP", min(times))
+        beside(
+            f"Top 5 of 1,000,000 templates, {len(batch)} probes",
+            best(lambda batch=batch: references.best([batch], 5), 7),
+            "faiss IndexFlatIP",
+            min(times),
+        )
 
 
 def growth():
@@ -66,9 +78,15 @@ def growth():
     for people in (100, 1_000, 10_000):
         write_walks("walks", range(people // 10 if people > 100 else 0, people))
         seconds = command(IDSPACE, "enroll", f"{people}.db", "walks", repeats=1)
-        alone(f"`idspace enroll`, {people:,} people", f"{duration(seconds)}, {Path(f'{people}.db').stat().st_size / 2**20:.0f} MiB")
+        alone(
+            f"`idspace enroll`, {people:,} people",
+            f"{duration(seconds)}, {Path(f'{people}.db').stat().st_size / 2**20:.0f} MiB",
+        )
     identify = command(IDSPACE, "identify", "10000.db", "new/p20000/0.bvh")
-    adding = min(command(IDSPACE, "enroll", "10000.db", folder, "--person", folder.name, repeats=1) for folder in Path("new").iterdir())
+    adding = min(
+        command(IDSPACE, "enroll", "10000.db", folder, "--person", folder.name, repeats=1)
+        for folder in Path("new").iterdir()
+    )
     beside("`idspace enroll`, one more person", adding, "`idspace identify` there", identify)
     alone("`idspace remove` there", duration(command(IDSPACE, "remove", "10000.db", "p20000", repeats=1)))
 
@@ -88,13 +106,18 @@ def fpir():
         recognizer = Recognizer.fit(enrolled[:MOST_PEOPLE], names[:MOST_PEOPLE])
         references = recognizer.enroll(enrolled, names)
         outsiders = dict(zip(names[MOST_PEOPLE:], recognizer.templates(enrolled[MOST_PEOPLE:]), strict=True))
-        tail = calibrate_on_outsiders(recognizer, references, outsiders) or calibrate(recognizer, enrolled, names)
+        tail = calibrate_on_outsiders(recognizer, references, outsiders) or calibrate(
+            recognizer, enrolled, names
+        )
         threshold, probes = tail.threshold(0.01, count), recognizer.probes(recordings(strangers))
         let_in = np.mean(references.best(probes, 1)[1] > threshold)
         found, scores = references.best(recognizer.probes(recordings(people[-1_000:])), 1)
         named = np.mean((found[:, 0] == np.arange(count)[-1_000:]) & (scores[:, 0] > threshold))
         seconds = best(lambda references=references, probes=probes: references.best(probes[:1], 5))
-        alone(f"{count:,} simulated people, stated FPIR 1%", f"FPIR {let_in:.1%}, named {named:.0%}, {duration(seconds)} a probe")
+        alone(
+            f"{count:,} simulated people, stated FPIR 1%",
+            f"FPIR {let_in:.1%}, named {named:.0%}, {duration(seconds)} a probe",
+        )
 
 
 CASES = startup, search, growth, fpir

@@ -32,7 +32,10 @@ def write_amc(walk, path):
     with path.open("w") as file:
         for number, (place, angles) in enumerate(zip(walk.path, walk.angles, strict=True), 1):
             rows = [[*place, *angles[0]], *angles[1:]]
-            lines = (" ".join([name, *(f"{value:.3f}" for value in row)]) for name, row in zip(names, rows, strict=True))
+            lines = (
+                " ".join([name, *(f"{value:.3f}" for value in row)])
+                for name, row in zip(names, rows, strict=True)
+            )
             print(number, *lines, sep="\n", file=file)
 
 
@@ -47,7 +50,10 @@ def motion():
         for name in ("walk.bvh", "walk.amc"):
             ours = best(lambda name=name: read_motion(name), 7)
             beside(f"{name[-3:].upper()} to positions, {len(walk.path):,} frames", ours, "pybvh on BVH", peer)
-        alone(f"BVH to gait cycles, {len(walk.path):,} frames", f"{1000 * best(lambda: idspace.inspect('walk.bvh')):.0f} ms")
+        alone(
+            f"BVH to gait cycles, {len(walk.path):,} frames",
+            f"{1000 * best(lambda: idspace.inspect('walk.bvh')):.0f} ms",
+        )
 
 
 def gabor():
@@ -57,15 +63,27 @@ def gabor():
         reach = round(3 * 2 * np.pi / k)  # three standard deviations
         y, x = np.mgrid[-reach : reach + 1, -reach : reach + 1]
         for angle in np.pi * np.arange(8) / 8:
-            wave = np.exp(1j * k * (x * np.cos(angle) + y * np.sin(angle)) - k**2 * (x**2 + y**2) / (8 * np.pi**2))
+            wave = np.exp(
+                1j * k * (x * np.cos(angle) + y * np.sin(angle)) - k**2 * (x**2 + y**2) / (8 * np.pi**2)
+            )
             filters.append((wave.real.astype(np.float32), wave.imag.astype(np.float32)))
 
     def peer():
         for image in images:
             for parts in filters:
-                np.hypot(*(cv2.filter2D(image, -1, part, borderType=cv2.BORDER_CONSTANT)[2::4, 2::4] for part in parts))
+                np.hypot(
+                    *(
+                        cv2.filter2D(image, -1, part, borderType=cv2.BORDER_CONSTANT)[2::4, 2::4]
+                        for part in parts
+                    )
+                )
 
-    beside("Gabor features, 500 images of 64x44", best(lambda: GaborFeatures().transform(images), 9), "cv2.filter2D", best(peer))
+    beside(
+        "Gabor features, 500 images of 64x44",
+        best(lambda: GaborFeatures().transform(images), 9),
+        "cv2.filter2D",
+        best(peer),
+    )
 
 
 def mog2(path):
@@ -78,7 +96,9 @@ def mog2(path):
             count, labels, stats, _ = cv2.connectedComponentsWithStats(mask)
             if count > 1:
                 left, top, width, height, _ = stats[largest := 1 + stats[1:, 4].argmax()]
-                cv2.resize((labels[top : top + height, left : left + width] == largest).view(np.uint8), (44, 64))
+                cv2.resize(
+                    (labels[top : top + height, left : left + width] == largest).view(np.uint8), (44, 64)
+                )
 
 
 def video():
@@ -86,7 +106,12 @@ def video():
         write_video(Path("walk.mp4"), filmed(walker_masks(0, 0, size, passes)))
         assert idspace.inspect("walk.mp4")[0]["samples"]
         ours = best(lambda: idspace.inspect("walk.mp4"), 5)
-        beside(f"Video to samples, {size[0]}x{size[1]}, {passes} passes", ours, "OpenCV MOG2", best(lambda: mog2("walk.mp4"), 5))
+        beside(
+            f"Video to samples, {size[0]}x{size[1]}, {passes} passes",
+            ours,
+            "OpenCV MOG2",
+            best(lambda: mog2("walk.mp4"), 5),
+        )
 
 
 def faces():
@@ -95,13 +120,20 @@ def faces():
     photos = {
         "crop": portrait.crop((157, 55, 257, 177)).resize((92, 112)),
         "640x480": portrait.resize((640, 480)),
-        "12-megapixel": Image.fromarray((portrait.resize((4000, 3000)) + grain).clip(0, 255).astype(np.uint8)),
+        "12-megapixel": Image.fromarray(
+            (portrait.resize((4000, 3000)) + grain).clip(0, 255).astype(np.uint8)
+        ),
     }
     for name, photo in photos.items():
         photo.save("photo.jpg", quality=92)
         ours = best(lambda: symmetric_gabor(extract(Recording(Path("photo.jpg")), ReadOptions())), 7)
         if name == "12-megapixel":
-            beside(f"Photo to features, {name}", ours, "Pillow, decoding only", best(lambda: Image.open("photo.jpg").load(), 7))
+            beside(
+                f"Photo to features, {name}",
+                ours,
+                "Pillow, decoding only",
+                best(lambda: Image.open("photo.jpg").load(), 7),
+            )
         alone(f"Photos a second on one core, {name}", f"{1 / ours:.0f}")
 
 

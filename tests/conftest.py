@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import tarfile
 from pathlib import Path
@@ -11,8 +12,16 @@ from hypothesis import HealthCheck, settings
 from idspace import Gallery
 from idspace.cli import main
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck))
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=40,
+    suppress_health_check=list(HealthCheck),
+)
 settings.load_profile("seeded")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the test workers, which share the cores
 SHARED = Path(__file__).parents[2] / "shared" / "data"
 
 

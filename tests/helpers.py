@@ -37,7 +37,9 @@ ASF = """:units
     thigh shin
   end
 """
-AMC = ":FULLY-SPECIFIED\n:DEGREES\n" + "".join(f"{n}\nroot 1 17.5 {n} 5 10 15\nthigh 20 -{n} 8\nshin 3{n}\n" for n in (1, 2, 3))
+AMC = ":FULLY-SPECIFIED\n:DEGREES\n" + "".join(
+    f"{n}\nroot 1 17.5 {n} 5 10 15\nthigh 20 -{n} 8\nshin 3{n}\n" for n in (1, 2, 3)
+)
 
 
 def write_walks(folder, people, takes, seconds=3.5):
@@ -49,7 +51,13 @@ def write_walks(folder, people, takes, seconds=3.5):
 
 def markers(person=0, take=0, seconds=4, rate=50, **options):
     """A walk's joint positions in metres, by name."""
-    return dict(zip(NAMES, simulate(person, take, seconds, rate, **options).positions().swapaxes(0, 1) / 100, strict=True))
+    return dict(
+        zip(
+            NAMES,
+            simulate(person, take, seconds, rate, **options).positions().swapaxes(0, 1) / 100,
+            strict=True,
+        )
+    )
 
 
 def _cells(row):
@@ -85,7 +93,9 @@ def write_c3d(path, points, rate=50):
     writer = c3d.Writer(point_rate=rate, point_units="mm")
     for frame in 1000 * np.stack(list(points.values()), axis=1):
         residual = -1.0 * np.isnan(frame[:, :1])
-        writer.add_frames([(np.hstack([np.nan_to_num(frame), residual, 0 * residual]).astype(np.float32), np.empty((0, 0)))])
+        writer.add_frames(
+            [(np.hstack([np.nan_to_num(frame), residual, 0 * residual]).astype(np.float32), np.empty((0, 0)))]
+        )
     writer.set_point_labels(list(points))
     with path.open("wb") as file:
         writer.write(file)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 Arrays: TypeAlias = dict[str, Array]
@@ -34,9 +34,9 @@ def owners(parts: Iterable[Array]) -> Array:
     return np.repeat(np.arange(len(sizes)), sizes)
 
 
-def runs(flags: Array) -> list[slice]:
+def runs(flags: ArrayLike) -> list[slice]:
     """The stretches in which `flags` is true."""
-    edges = np.flatnonzero(np.diff(flags.astype(np.int8), prepend=0, append=0))
+    edges = np.flatnonzero(np.diff(np.asarray(flags, np.int8), prepend=0, append=0))
     return [slice(int(start), int(stop)) for start, stop in edges.reshape(-1, 2)]
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import partial
 from typing import TypeVar
 
 from idspace.errors import IdspaceError
@@ -24,7 +25,9 @@ def tracked(items: Sequence[Item], label: str) -> Iterator[Item]:
     _report(label, len(items), len(items))
 
 
-def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], label: str, threaded: bool = False) -> list[Result]:
+def parallel_map(
+    function: Callable[[Item], Result], items: Sequence[Item], label: str, threaded: bool = False
+) -> list[Result]:
     """`function` of each item, in order. It starts here, and hands out the rest if that will take long.
 
     A `threaded` function uses every core by itself, so it is handed out only to a cluster.
@@ -37,13 +40,20 @@ def parallel_map(function: Callable[[Item], Result], items: Sequence[Item], labe
         if len(results) == 1:
             start = time.perf_counter()  # the first item pays for imports
         spent, left = time.perf_counter() - start, len(items) - len(results)
-        if not threaded and spent > 0.1 and left > 1 and spent / max(1, len(results) - 1) * left > WORTH_WORKERS:
+        if (
+            not threaded
+            and spent > 0.1
+            and left > 1
+            and spent / max(1, len(results) - 1) * left > WORTH_WORKERS
+        ):
             break
     if rest := range(len(results), len(items)):
         from joblib import Parallel, delayed
 
         parallel = Parallel(n_jobs=-1, return_as="generator", max_nbytes=None)
-        for result in parallel(delayed(function)(items[index]) for index in rest):
+        # A list, as `items` may read from a file that belongs to this thread. Bound and not passed, as
+        # joblib would park a large argument on one Dask worker, and lose it with that worker.
+        for result in parallel([delayed(partial(function, items[index]))() for index in rest]):
             results.append(result)
             _report(label, len(results), len(items))
     _report(label, len(items), len(items))

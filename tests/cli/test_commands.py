@@ -18,13 +18,28 @@ def test_a_bad_file_gets_one_line_and_the_others_go_on(run, walks, tmp_path):
     assert done.status == 1
     assert done.err == f"{folder / 'ana' / 'bad.bvh'}: no MOTION section with Frames and Frame Time\n"
     assert "Enrolled 18 recordings of 6 people" in done.out
-    assert run("list", tmp_path / "g.db", "--json").records == [{"person": name, "recordings": 3} for name in PEOPLE]
+    assert run("list", tmp_path / "g.db", "--json").records == [
+        {"person": name, "recordings": 3} for name in PEOPLE
+    ]
 
 
 def test_identify_prints_a_line_for_each_recording_in_order(run, gallery, walks):
-    done = run("identify", gallery.path, walks.new / "ben", "missing.bvh", walks.strangers / "s100", "--json", "--top", 2)
+    done = run(
+        "identify",
+        gallery.path,
+        walks.new / "ben",
+        "missing.bvh",
+        walks.strangers / "s100",
+        "--json",
+        "--top",
+        2,
+    )
     assert done.status == 1
-    assert [(r["person"], len(r["candidates"]), r["error"]) for r in done.records] == [("ben", 2, None), (None, 0, "No such file or directory"), (None, 2, None)]
+    assert [(r["person"], len(r["candidates"]), r["error"]) for r in done.records] == [
+        ("ben", 2, None),
+        (None, 0, "No such file or directory"),
+        (None, 2, None),
+    ]
     assert "is an estimate" in done.err
     assert "unknown" in run("identify", gallery.path, walks.strangers).out
 
@@ -33,7 +48,9 @@ def test_verify_says_yes_only_if_all_match(run, gallery, walks):
     assert run("verify", gallery.path, "ana", walks.new / "ana").status == 0
     done = run("verify", gallery.path, "ana", walks.new / "ana", walks.new / "ben", "--json")
     assert done.status == 3
-    assert [list(record) for record in done.records] == [["recording", "match", "score", "threshold", "error"]] * 2
+    assert [list(record) for record in done.records] == [
+        ["recording", "match", "score", "threshold", "error"]
+    ] * 2
     assert run("verify", gallery.path, "ana", "missing.bvh").status == 2
 
 
@@ -77,7 +94,9 @@ def test_inspect_shows_an_inferred_unit(run, walks):
 
 @pytest.mark.parametrize("kind", ["motion", "silhouette", "gei", "face"])
 def test_inspect_draws_good_and_bad_recordings(run, walks, tmp_path, kind):
-    good = {"motion": walks.new / "ana" / "7.bvh", "silhouette": tmp_path / "a.mp4"}.get(kind, tmp_path / "a.png")
+    good = {"motion": walks.new / "ana" / "7.bvh", "silhouette": tmp_path / "a.mp4"}.get(
+        kind, tmp_path / "a.png"
+    )
     masks = list(walker_masks(0, 0, passes=1))
     write_video(tmp_path / "a.mp4", filmed(masks))
     Image.fromarray(astronaut() if kind == "face" else masks[50]).save(tmp_path / "a.png")
@@ -97,9 +116,13 @@ def test_the_demo_names_its_walkers_and_can_run_again(run, tmp_path):
     assert (tmp_path / "demo" / "report.html").exists()
 
 
-@pytest.mark.parametrize(("words", "heavy"), [("list {gallery}", "numpy"), ("identify {gallery} {new}", "sklearn")])
+@pytest.mark.parametrize(
+    ("words", "heavy"), [("list {gallery}", "numpy"), ("identify {gallery} {new}", "sklearn")]
+)
 def test_quick_commands_do_not_load_heavy_libraries(gallery, walks, words, heavy):
     gallery.train("maksda")
     words = words.format(gallery=gallery.path, new=walks.new).split()
-    done = subprocess.run([sys.executable, "-X", "importtime", *IDSPACE[1:], *words], capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        [sys.executable, "-X", "importtime", *IDSPACE[1:], *words], capture_output=True, text=True, check=True
+    )
     assert f" {heavy}\n" not in done.stderr

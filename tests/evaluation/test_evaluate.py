@@ -14,18 +14,29 @@ from idspace.recognition.methods import NAMES
 @pytest.mark.parametrize("method", ["default", "maksda", "mmc-paper"])
 def test_evaluate_gives_the_scores_that_a_gallery_gives(gallery, walks, method):
     gallery.train(method)
-    delivered = np.array([[c.score for c in sorted(r.candidates, key=lambda c: c.person)] for r in gallery.identify(walks.new, top=6)])
+    delivered = np.array(
+        [
+            [c.score for c in sorted(r.candidates, key=lambda c: c.person)]
+            for r in gallery.identify(walks.new, top=6)
+        ]
+    )
     (block,) = evaluate(walks.enrolled, [walks.new], methods=[method]).results[0].blocks
     np.testing.assert_allclose(block.scores / block.scores.min(), delivered / delivered.min(), atol=1e-3)
 
 
 @pytest.mark.filterwarnings("ignore:Newton")
 def test_with_shuffled_labels_every_method_is_at_chance(tmp_path):
-    paths = sorted(write_walks(tmp_path, {f"p{n}": n for n in range(8)}, range(8), seconds=2.5).rglob("*.bvh"))
+    paths = sorted(
+        write_walks(tmp_path, {f"p{n}": n for n in range(8)}, range(8), seconds=2.5).rglob("*.bvh")
+    )
     labels = np.random.default_rng(0).permutation(len(paths)) % 8
-    (tmp_path / "all.csv").write_text("path,person\n" + "".join(f"{path},{label}\n" for path, label in zip(paths, labels, strict=True)))
+    (tmp_path / "all.csv").write_text(
+        "path,person\n" + "".join(f"{path},{label}\n" for path, label in zip(paths, labels, strict=True))
+    )
     results = evaluate(tmp_path / "all.csv", methods=NAMES, protocol="recordings:folds=2").results
-    assert {r.method: r.error or r.figures["rank1"] for r in results if r.error or r.figures["rank1"] > 0.27} == {}
+    assert {
+        r.method: r.error or r.figures["rank1"] for r in results if r.error or r.figures["rank1"] > 0.27
+    } == {}
 
 
 def test_it_repeats_and_computes_features_once(walks, monkeypatch):
@@ -49,8 +60,20 @@ def test_duplicates_are_reported_and_failures_count_as_wrong(walks, tmp_path):
 
 
 def test_sweeps_vary_the_method_or_the_protocol(walks):
-    results = evaluate(walks.enrolled, methods=["default", "maksda"], protocol="mkfd:n=1,runs=1", sweeps={"k1": [1, 3], "n": [1, 2]}).results
-    assert [r.label for r in results] == ["default [n=1]", "default [n=2]", "maksda [k1=1]", "maksda [k1=3]", "maksda [n=1]", "maksda [n=2]"]
+    results = evaluate(
+        walks.enrolled,
+        methods=["default", "maksda"],
+        protocol="mkfd:n=1,runs=1",
+        sweeps={"k1": [1, 3], "n": [1, 2]},
+    ).results
+    assert [r.label for r in results] == [
+        "default [n=1]",
+        "default [n=2]",
+        "maksda [k1=1]",
+        "maksda [k1=3]",
+        "maksda [n=1]",
+        "maksda [n=2]",
+    ]
     assert [len(r.matrix[0]) for r in results[:2]] == [12, 6]
     with pytest.raises(IdspaceError, match="has the parameter 'k9'"):
         evaluate(walks.enrolled, sweeps={"k9": [1]})
@@ -58,7 +81,11 @@ def test_sweeps_vary_the_method_or_the_protocol(walks):
 
 def test_runs_that_see_the_probes_are_marked(walks):
     results = evaluate(walks.enrolled, [walks.new], methods=["klda", "ksda"], transductive=True).results
-    assert [(r.label, r.figures["probes_as_unlabeled"]) for r in results] == [("klda", False), ("ksda", False), ("ksda (sees probes)", True)]
+    assert [(r.label, r.figures["probes_as_unlabeled"]) for r in results] == [
+        ("klda", False),
+        ("ksda", False),
+        ("ksda (sees probes)", True),
+    ]
 
 
 def test_the_open_set_protocol_measures_the_stated_threshold(walks):
@@ -75,5 +102,7 @@ def test_written_scores_give_the_same_figures_in_every_format(walks, tmp_path):
         rows = zip(scores.score, 2 * scores.genuine - 1, *scores[2:], strict=True)
         (tmp_path / name).write_text("# comment\n" + "\n".join(line.format(*row) for row in rows))
     for read in evaluate_scores(*(tmp_path / name for name in ("a.csv", *lines))).results:
-        assert [read.figures[key] for key in ("eer", "auc", "map")] == [result.figures[key] for key in ("eer", "auc", "map")]
+        assert [read.figures[key] for key in ("eer", "auc", "map")] == [
+            result.figures[key] for key in ("eer", "auc", "map")
+        ]
         assert read.figures.get("rank1") == (None if read.method == "two" else result.figures["rank1"])

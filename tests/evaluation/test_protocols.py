@@ -10,7 +10,12 @@ SIZES = st.lists(st.integers(1, 14), min_size=4, max_size=8)
 
 def trials(name, sizes, sessions=1, **parameters):
     people = np.repeat([f"p{n}" for n in range(len(sizes))], sizes)
-    items = Items(people, (np.arange(len(people)) % sessions).astype(str), np.full(len(people), ""), np.random.default_rng(0))
+    items = Items(
+        people,
+        (np.arange(len(people)) % sessions).astype(str),
+        np.full(len(people), ""),
+        np.random.default_rng(0),
+    )
     return items, list(PROTOCOLS[name](items, **parameters))
 
 
@@ -27,7 +32,9 @@ def test_a_probe_is_never_trained_on_or_enrolled(name, sizes, sessions):
 def test_a_persons_session_stays_on_one_side(name, sizes):
     items, found = trials(name, sizes, sessions=3)
     for ((_, gallery, probes),) in (trial.rounds for trial in found):
-        sides = [set(zip(items.people[side], items.sessions[side], strict=True)) for side in (gallery, probes)]
+        sides = [
+            set(zip(items.people[side], items.sessions[side], strict=True)) for side in (gallery, probes)
+        ]
         assert not sides[0] & sides[1]
 
 
@@ -49,7 +56,9 @@ def test_the_mmc_protocol_is_three_by_ten_folds_of_people_with_ten_samples():
 def test_the_mkfd_protocol_draws_n_a_person_ten_times():
     items, found = trials("mkfd", [6, 6, 6], n=2)
     assert len({tuple(trial.training) for trial in found}) == 10
-    assert all(np.unique(items.people[trial.training], return_counts=True)[1].tolist() == [2] * 3 for trial in found)
+    assert all(
+        np.unique(items.people[trial.training], return_counts=True)[1].tolist() == [2] * 3 for trial in found
+    )
 
 
 def test_unseen_people_are_not_trained_on_and_an_open_set_has_strangers():

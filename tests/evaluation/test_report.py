@@ -16,7 +16,9 @@ def evaluation(walks, tmp_path_factory):
     """One walk of each person is filed under the next, so that there are confusions."""
     paths = sorted(walks.enrolled.rglob("*.bvh"))
     manifest = tmp_path_factory.mktemp("report") / "all.csv"
-    manifest.write_text("path,person\n" + "".join(f"{path},{NAMES[(i + 1) // 3 % 6]}\n" for i, path in enumerate(paths)))
+    manifest.write_text(
+        "path,person\n" + "".join(f"{path},{NAMES[(i + 1) // 3 % 6]}\n" for i, path in enumerate(paths))
+    )
     return evaluate(manifest, methods=["default", "klda"], sweeps={"width": [1, 4]})
 
 
@@ -27,9 +29,17 @@ def test_the_page_stands_alone_and_names_stay_text_in_a_browser(evaluation, tmp_
     assert not any(word in page for word in ("<script", "<link", "src=", "<b>bold"))
     if not (chromium := shutil.which("chromium")):
         pytest.skip("Chromium is not installed")
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    flags += " --disable-component-update --disable-sync"
     as_root = ["--no-sandbox"] * (os.geteuid() == 0)
-    command = [chromium, *flags.split(), *as_root, f"--user-data-dir={tmp_path / 'profile'}", "--dump-dom", (tmp_path / "report.html").as_uri()]
+    command = [
+        chromium,
+        *flags.split(),
+        *as_root,
+        f"--user-data-dir={tmp_path / 'profile'}",
+        "--dump-dom",
+        (tmp_path / "report.html").as_uri(),
+    ]
     dom = subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout
     assert "<title>all.csv: idspace report</title>" in dom
     assert ">&lt;b&gt;bold</text>" in dom

@@ -22,7 +22,8 @@ def faces(tmp_path_factory):
         Image.fromarray(np.uint8(255 * crop)).save(root / f"other{index}" / "1.png")
     (root / "astronaut").mkdir()
     PHOTO.save(root / "astronaut" / "1.png")
-    assert not (gallery := idspace.Gallery(root / "g.db")).enroll(root, kind="face").failures
+    gallery = idspace.Gallery(root / "g.db")
+    assert not gallery.enroll(root, kind="face").failures
     return gallery
 
 
@@ -79,7 +80,9 @@ def test_the_background_plays_no_part():
     y, x = np.mgrid[:112, :92]
     other = np.where(np.hypot((x - 45.5) / 42, (y - 57.5) / 60) > 1.05, 255 - face, face)
     assert (other != face).mean() > 0.15
-    np.testing.assert_allclose(*(symmetric_gabor({"face": each[None]})[0] for each in (face, other)), atol=1e-6)
+    np.testing.assert_allclose(
+        *(symmetric_gabor({"face": each[None]})[0] for each in (face, other)), atol=1e-6
+    )
 
 
 @pytest.mark.parametrize("order", [[0, 1, 2], [1, 0, 2]])

@@ -23,17 +23,30 @@ def mean_cycle(tmp_path, points, rate=50):
 
 
 @settings(max_examples=12)
-@given(st.integers(0, 359), st.sampled_from([-90, 0, 90, 180]), st.sampled_from([1, 100, 1000]), st.sampled_from([30, 120]))
+@given(
+    st.integers(0, 359),
+    st.sampled_from([-90, 0, 90, 180]),
+    st.sampled_from([1, 100, 1000]),
+    st.sampled_from([30, 120]),
+)
 def test_cycles_do_not_depend_on_heading_up_axis_unit_rate_or_order(tmp_path, heading, tip, scale, rate):
     turn = Rotation.from_euler("yx", [heading, tip], degrees=True)
-    moved = {f"Ana:{name.upper()}": scale * (turn.apply(p) + 3) for name, p in reversed(markers(rate=rate).items())}
+    moved = {
+        f"Ana:{name.upper()}": scale * (turn.apply(p) + 3) for name, p in reversed(markers(rate=rate).items())
+    }
     assert np.abs(mean_cycle(tmp_path, moved, rate) - mean_cycle(tmp_path, markers())).max() < 0.015
 
 
 def test_a_treadmill_walk_gives_the_cycle_of_the_same_walk_overground(tmp_path):
     points = markers(heading=40)
     belt = np.linspace(*points["Hips"][[0, -1]] * (1, 0, 1), len(points["Hips"]))
-    assert np.abs(mean_cycle(tmp_path, {name: p - belt for name, p in points.items()}) - mean_cycle(tmp_path, points)).max() < 0.05
+    assert (
+        np.abs(
+            mean_cycle(tmp_path, {name: p - belt for name, p in points.items()})
+            - mean_cycle(tmp_path, points)
+        ).max()
+        < 0.05
+    )
 
 
 @pytest.mark.parametrize("take", range(4))
@@ -52,14 +65,19 @@ def test_points_of_the_room_and_badly_tracked_markers_are_left_out(tmp_path):
     points = markers()
     points |= {"corner": np.ones_like(points["Hips"]), "*12": points["Hips"]}
     points["Head"][40:120] = np.nan
-    assert set(samples_of(write_table(tmp_path / "a.csv", points))["joints"]) == {name.lower() for name in markers()} - {"head"}
+    assert set(samples_of(write_table(tmp_path / "a.csv", points))["joints"]) == {
+        name.lower() for name in markers()
+    } - {"head"}
 
 
 @pytest.mark.parametrize(
     ("move", "cause"),
     [
         (lambda name, t: 0 * t, "standing still"),
-        (lambda name, t: ("LeftFoot" in name or "LeftToe" in name) * 0.7 * np.exp(-((t - 2) ** 2) / 0.05), "no gait cycle"),
+        (
+            lambda name, t: ("LeftFoot" in name or "LeftToe" in name) * 0.7 * np.exp(-((t - 2) ** 2) / 0.05),
+            "no gait cycle",
+        ),
         (lambda name, t: ("Hand" in name) * 0.3 * np.sin(6 * t), "no gait cycle"),
     ],
 )
@@ -71,7 +89,9 @@ def test_standing_kicking_and_waving_are_refused(tmp_path, move, cause):
 
 
 def test_real_walks_give_cycles_and_other_movements_do_not(shared):
-    results = {result["recording"].rpartition("/")[2]: result for result in idspace.inspect(shared("formats"))}
+    results = {
+        result["recording"].rpartition("/")[2]: result for result in idspace.inspect(shared("formats"))
+    }
     assert len(results) == 12
     assert all("frames" in result for result in results.values())
     assert all(result["samples"] for name, result in results.items() if "walk" in name)
@@ -97,7 +117,18 @@ def test_the_mean_skeleton_hides_body_size(walks):
         np.testing.assert_allclose(mean, ratio * own, atol=5e-3)
 
 
-@pytest.mark.parametrize(("name", "size"), {"ahmed": 24, "andersson": 66, "ball": 18, "dikovski": 71, "kwolek": 660, "preis": 13, "sinha": 45}.items())
+@pytest.mark.parametrize(
+    ("name", "size"),
+    {
+        "ahmed": 24,
+        "andersson": 66,
+        "ball": 18,
+        "dikovski": 71,
+        "kwolek": 660,
+        "preis": 13,
+        "sinha": 45,
+    }.items(),
+)
 def test_geometric_features_have_their_documented_size(walks, name, size):
     samples = samples_of(walks.new / "ana" / "7.bvh")
     (vectors,) = getattr(geometric, name)(samples)
@@ -106,7 +137,14 @@ def test_geometric_features_have_their_documented_size(walks, name, size):
 
 
 def test_preis_measures_the_bones_under_kinect_names(tmp_path):
-    parts = {"UpLeg": "Hip", "Leg": "Knee", "Foot": "Ankle", "Arm": "Shoulder", "ForeArm": "Elbow", "Hand": "Wrist"}
+    parts = {
+        "UpLeg": "Hip",
+        "Leg": "Knee",
+        "Foot": "Ankle",
+        "Arm": "Shoulder",
+        "ForeArm": "Elbow",
+        "Hand": "Wrist",
+    }
     kinect = {side + bvh: part + side for bvh, part in parts.items() for side in ("Left", "Right")}
     points = {kinect.get(name, name): p for name, p in markers().items()}
     (vectors,) = geometric.preis(samples_of(write_table(tmp_path / "a.csv", points)))

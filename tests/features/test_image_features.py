@@ -9,7 +9,13 @@ from idspace.features import GaborFeatures, WaveletFeatures
 
 
 @settings(max_examples=20)
-@given(st.integers(1, 5), st.integers(1, 9), st.integers(1, 4), st.sampled_from([2, np.pi, 2 * np.pi]), st.integers(8, 25))
+@given(
+    st.integers(1, 5),
+    st.integers(1, 9),
+    st.integers(1, 4),
+    st.sampled_from([2, np.pi, 2 * np.pi]),
+    st.integers(8, 25),
+)
 def test_gabor_features_are_the_magnitudes_of_direct_convolution(scales, orientations, step, sigma, height):
     images = np.random.default_rng(0).random((2, height, 14))
     y, x = np.mgrid[-30:31, -30:31]
@@ -18,7 +24,9 @@ def test_gabor_features_are_the_magnitudes_of_direct_convolution(scales, orienta
         for angle in np.pi * np.arange(orientations) / orientations:
             envelope = k**2 / sigma**2 * np.exp(-(k**2) * (x**2 + y**2) / (2 * sigma**2))
             wave = np.exp(1j * k * (x * np.cos(angle) + y * np.sin(angle))) - np.exp(-(sigma**2) / 2)
-            responses.append(np.abs(fftconvolve(images[1], envelope * wave, "same"))[step // 2 :: step, step // 2 :: step])
+            responses.append(
+                np.abs(fftconvolve(images[1], envelope * wave, "same"))[step // 2 :: step, step // 2 :: step]
+            )
     found = GaborFeatures(scales, orientations, step, sigma=sigma, standardize=False).transform(images)[1]
     np.testing.assert_allclose(found, np.ravel(responses), atol=2e-5)
 
@@ -31,7 +39,9 @@ def test_each_gabor_response_is_standardised_and_a_blank_image_stays_finite():
 
 
 def test_wavelet_faces_have_the_papers_size_and_keep_a_flat_image_flat():
-    np.testing.assert_allclose(WaveletFeatures().fit_transform(np.ones((3, 112, 92))), np.full((3, 59 * 49), 2))
+    np.testing.assert_allclose(
+        WaveletFeatures().fit_transform(np.ones((3, 112, 92))), np.full((3, 59 * 49), 2)
+    )
 
 
 @pytest.mark.parametrize("features", [GaborFeatures(), WaveletFeatures()])

@@ -48,7 +48,11 @@ def speckled(stack):
 
 def cropped(stack):
     boxes = [(mask, *cv2.boundingRect(mask)) for mask in stack]
-    return [cv2.resize(m[y : y + h, x + w // 2 - h // 2 :][:, :h], (64, 64)) for m, x, y, w, h in boxes if 80 < x < 170]
+    return [
+        cv2.resize(m[y : y + h, x + w // 2 - h // 2 :][:, :h], (64, 64))
+        for m, x, y, w, h in boxes
+        if 80 < x < 170
+    ]
 
 
 @pytest.mark.parametrize(
@@ -62,7 +66,9 @@ def cropped(stack):
         (lambda stack: np.flip(cropped(stack), 2), 0.15),
     ],
 )
-def test_masks_give_one_average_whatever_their_values_direction_specks_size_or_crop(tmp_path, truth, change, within):
+def test_masks_give_one_average_whatever_their_values_direction_specks_size_or_crop(
+    tmp_path, truth, change, within
+):
     assert difference(mean_of(saved(tmp_path, change(masks()))), truth) < within
 
 
@@ -74,7 +80,9 @@ def test_a_folder_of_frames_is_read_in_natural_order(tmp_path, truth):
 
 def test_the_period_is_found_from_the_side_and_from_the_front(tmp_path):
     front = np.zeros((110, 200, 120), np.uint8)
-    for index, (mask, joints) in enumerate(zip(front, simulate(0, 0, 4.4, 25, heading=0).positions(), strict=True)):
+    for index, (mask, joints) in enumerate(
+        zip(front, simulate(0, 0, 4.4, 25, heading=0).positions(), strict=True)
+    ):
         points = (joints[:, :2] * (1, -1) * (0.6 + index / 300) + (60, 190)).astype(int).tolist()
         for point, parent in zip(points[1:], PARENTS[1:], strict=True):
             cv2.line(mask, point, points[parent], 255, 9)
@@ -98,12 +106,18 @@ def shaken(frames):
 
 def shadowed(stack):
     shade = (cv2.GaussianBlur(np.roll(mask, 25, axis=1), (0, 0), 7) for mask in stack)
-    return ((frame * (1 - 0.35 * dark / 255)).astype(np.uint8) for frame, dark in zip(filmed(stack), shade, strict=True))
+    return (
+        (frame * (1 - 0.35 * dark / 255)).astype(np.uint8)
+        for frame, dark in zip(filmed(stack), shade, strict=True)
+    )
 
 
 def coloured(stack):
     """As bright as the wall, so that only its hue shows."""
-    return (np.where(mask[..., None] > 127, np.uint8([220, 110, 110]), np.uint8([143, 143, 143])) for mask in stack)
+    return (
+        np.where(mask[..., None] > 127, np.uint8([220, 110, 110]), np.uint8([143, 143, 143]))
+        for mask in stack
+    )
 
 
 @pytest.mark.parametrize(
@@ -165,6 +179,8 @@ def test_ready_made_averages_are_recognised_at_any_size(tmp_path):
         steps = samples_of(saved(tmp_path, masks(person, passes=2)))["steps"][:, 0]
         for index in spread_out(len(steps), 3):
             Image.fromarray(steps[index]).save(tmp_path / "known" / str(person) / f"{index}.png")
-    Image.fromarray(np.pad(np.uint8(255 * mean_of(saved(tmp_path, masks(2, 1)))), 10)).resize((128, 168)).save(tmp_path / "new.png")
+    Image.fromarray(np.pad(np.uint8(255 * mean_of(saved(tmp_path, masks(2, 1)))), 10)).resize(
+        (128, 168)
+    ).save(tmp_path / "new.png")
     (gallery := Gallery(tmp_path / "g.db")).enroll(tmp_path / "known", kind="gei")
     assert gallery.identify(tmp_path / "new.png")[0].candidates[0].person == "2"

@@ -17,7 +17,15 @@ from helpers import IDSPACE, PEOPLE
 from idspace import Gallery, GalleryError
 
 PROCESSES = multiprocessing.get_context("forkserver")
-PROCESSES.set_forkserver_preload(["idspace.gallery.changes", "idspace.features.motion.vectors", "idspace.features.motion.samples", "idspace.subspace.linear", "pytest"])
+PROCESSES.set_forkserver_preload(
+    [
+        "idspace.gallery.changes",
+        "idspace.features.motion.vectors",
+        "idspace.features.motion.samples",
+        "idspace.subspace.linear",
+        "pytest",
+    ]
+)
 COMMANDS = {
     "enroll": lambda gallery, root: gallery.enroll(root / "new"),
     "train": lambda gallery, root: gallery.train("mmc"),
@@ -56,10 +64,19 @@ def kill_after(seconds, *arguments):
 def test_killed_at_any_point_a_gallery_is_as_before_or_as_after(gallery, walks, tmp_path, command):
     probe, root = walks.new / "ana", walks.new.parent
     whole = kill_after(None, command, done := shutil.copy(gallery.path, tmp_path / "done.db"), root)
-    states, interrupted, random = [state(gallery.path, probe), state(done, probe)], 0, np.random.default_rng(0)
+    states, interrupted, random = (
+        [state(gallery.path, probe), state(done, probe)],
+        0,
+        np.random.default_rng(0),
+    )
     assert states[0] != states[1]
     for attempt in range(400):  # until 25 kills have landed inside a write
-        kill_after(random.uniform(0, whole), command, path := shutil.copy(gallery.path, tmp_path / f"{attempt}.db"), root)
+        kill_after(
+            random.uniform(0, whole),
+            command,
+            path := shutil.copy(gallery.path, tmp_path / f"{attempt}.db"),
+            root,
+        )
         interrupted += Path(f"{path}-journal").exists()
         assert state(path, probe) in states
         if interrupted == 25:
@@ -83,7 +100,12 @@ def test_a_full_disk_leaves_the_gallery_as_it_was(gallery, walks, share):
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (int(share * gallery.path.stat().st_size),) * 2)
 
-    done = subprocess.run([*IDSPACE, "enroll", gallery.path, walks.strangers], capture_output=True, text=True, preexec_fn=little_room)
+    done = subprocess.run(
+        [*IDSPACE, "enroll", gallery.path, walks.strangers],
+        capture_output=True,
+        text=True,
+        preexec_fn=little_room,
+    )
     assert done.returncode == 2
     assert "the gallery is unchanged" in done.stderr
     assert state(gallery.path, walks.new / "ana") == before

@@ -25,7 +25,9 @@ def test_nothing_of_a_removed_person_stays_in_the_files_bytes(gallery, walks, tm
     never.enroll(walks.enrolled, method=method)
     gallery.enroll(walks.strangers / "s100", walks.strangers / "s101", person=NAME, method=method)
     clean = b"".join(blobs(never.path))
-    traces = [piece for data in blobs(gallery.path) for piece in list(pieces(data))[:200] if piece not in clean]
+    traces = [
+        piece for data in blobs(gallery.path) for piece in list(pieces(data))[:200] if piece not in clean
+    ]
     traces += [NAME.encode(), b"s100", b"s101"]
     assert sum(trace in gallery.path.read_bytes() for trace in traces) > 100
     gallery.remove(NAME)

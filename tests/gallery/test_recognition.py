@@ -23,14 +23,18 @@ def test_the_smallest_galleries_work(tmp_path, walks, count, takes):
     gallery, members = Gallery(tmp_path / "g.db"), list(PEOPLE)[:count]
     for name in members:
         gallery.enroll(*sorted((walks.enrolled / name).iterdir())[:takes], person=name)
-    assert [result.person for result in gallery.identify(walks.new)] == [name if name in members else None for name in PEOPLE]
+    assert [result.person for result in gallery.identify(walks.new)] == [
+        name if name in members else None for name in PEOPLE
+    ]
 
 
 def test_one_person_at_a_time_gives_the_same_scores(gallery, walks, tmp_path):
     stepwise = Gallery(tmp_path / "stepwise.db")
     for name in reversed(PEOPLE):
         stepwise.enroll(walks.enrolled / name, person=name)
-    np.testing.assert_allclose(scores(stepwise.identify(walks.new)), scores(gallery.identify(walks.new)), atol=1e-4)
+    np.testing.assert_allclose(
+        scores(stepwise.identify(walks.new)), scores(gallery.identify(walks.new)), atol=1e-4
+    )
 
 
 def test_a_stricter_rate_and_a_larger_gallery_raise_the_threshold(gallery, walks):
@@ -96,7 +100,9 @@ def test_unlabelled_recordings_change_a_semi_supervised_model(gallery, walks):
 
 def test_marker_sets_match_on_their_common_joints(gallery, tmp_path):
     points = markers(person=2, take=8)
-    fewer = {f"Cyd:{name}": p for name, p in points.items() if name != "LeftHand"} | {"V_Pelvis": points["Hips"] + 0.05}
+    fewer = {f"Cyd:{name}": p for name, p in points.items() if name != "LeftHand"} | {
+        "V_Pelvis": points["Hips"] + 0.05
+    }
     other = {f"m{index}": p for index, p in enumerate(points.values())}
     paths = write_table(tmp_path / "fewer.csv", fewer), write_table(tmp_path / "other.csv", other)
     matched, refused = gallery.identify(*paths)
@@ -104,7 +110,10 @@ def test_marker_sets_match_on_their_common_joints(gallery, tmp_path):
     assert "too few joints in common" in refused.error
     assert "m10" in refused.error
     change = gallery.enroll(*paths, person="cyd")
-    assert (change.added, [failure.recording for failure in change.failures]) == ([str(paths[0])], [str(paths[1])])
+    assert (change.added, [failure.recording for failure in change.failures]) == (
+        [str(paths[0])],
+        [str(paths[1])],
+    )
 
 
 def test_the_same_recording_changes_nothing_and_cannot_take_a_second_name(gallery, walks, tmp_path):
@@ -136,7 +145,9 @@ def test_a_large_gallery_keeps_its_model_until_it_must_retrain(tmp_path, monkeyp
             gallery.enroll(folder / f"p{number}", person=f"p{number}")
         return gallery.verify("p0", new / "p0")[0].score
 
-    (first := tmp_path / "first.csv").write_text("path,person\n" + "".join(f"known/p{n}/0.bvh,p{n}\n" for n in range(50)))
+    (first := tmp_path / "first.csv").write_text(
+        "path,person\n" + "".join(f"known/p{n}/0.bvh,p{n}\n" for n in range(50))
+    )
     gallery.enroll(first)
     score = enroll()
     assert enroll(50, 51) == pytest.approx(score)

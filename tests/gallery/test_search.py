@@ -17,6 +17,9 @@ def test_search_is_exact(people, probes):
 
 def test_the_sequence_distance_is_equation_39():
     random = np.random.default_rng(0)
-    people, probe = {"a": random.normal(size=(4, 3)), "b": random.normal(size=(2, 3))}, random.normal(size=(6, 3))
+    people, probe = (
+        {"a": random.normal(size=(4, 3)), "b": random.normal(size=(2, 3))},
+        random.normal(size=(6, 3)),
+    )
     expected = [np.median([min(np.sum((p - g) ** 2) for g in own) for p in probe]) for own in people.values()]
     assert_allclose(References.of(people, nearest=True).scores([probe])[0] ** 2, expected)

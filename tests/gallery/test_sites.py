@@ -25,7 +25,15 @@ def outcome(recorded, change):
         truth, (scale, shift) = np.arange(300) % PEOPLE, site_correction(references, probes(recorded))
         members, strangers = references.scores(probes(truth)), references.scores(probes(np.arange(100, 400)))
         threshold = np.quantile(strangers.max(axis=1), 0.95)
-        results.append([[np.mean((members * a + b).argmax(axis=1) == truth), np.mean((strangers * a + b).max(axis=1) > threshold)] for a, b in ((1, 0), (scale, shift))])
+        results.append(
+            [
+                [
+                    np.mean((members * a + b).argmax(axis=1) == truth),
+                    np.mean((strangers * a + b).max(axis=1) > threshold),
+                ]
+                for a, b in ((1, 0), (scale, shift))
+            ]
+        )
     return np.mean(results, axis=0)
 
 
@@ -38,7 +46,16 @@ def test_many_people_at_a_site_remove_a_third_of_its_errors():
 @pytest.mark.parametrize(
     "recorded",
     [[0], [0, 1, 50], list(range(8)), [0] * 40, [50] * 40, [0, 1] * 20, [50, 51] * 20, [0, *range(50, 90)]],
-    ids=["one", "three", "eight", "one member", "one stranger", "two members", "two strangers", "mostly strangers"],
+    ids=[
+        "one",
+        "three",
+        "eight",
+        "one member",
+        "one stranger",
+        "two members",
+        "two strangers",
+        "mostly strangers",
+    ],
 )
 def test_a_poor_site_does_no_harm(recorded, change):
     before, after = outcome(recorded, change)
@@ -46,7 +63,10 @@ def test_a_poor_site_does_no_harm(recorded, change):
     assert after[1] <= before[1] + 0.005
 
 
-def test_a_site_is_stored_applied_to_single_probes_and_survives_retraining(gallery, walks):
+def test_a_site_is_stored_applied_to_single_probes_and_survives_retraining(gallery, walks, monkeypatch):
+    monkeypatch.setattr(
+        "idspace.recognition.sites._trust", lambda scores: 1
+    )  # these walks have no site to find
     probe = walks.new / "ana"
     plain = gallery.identify(probe)
     assert len(gallery.adapt("hall", walks.new, walks.strangers).added) == 18

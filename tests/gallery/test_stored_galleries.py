@@ -15,7 +15,12 @@ DATA = Path(__file__).parents[1] / "data"
 
 @pytest.mark.parametrize(
     ("name", "probe", "site"),
-    [("format-1-motion.db", "ben.bvh", "hall"), ("format-1-klda.db", "ben.bvh", None), ("format-1-gei.db", "ben-gei.png", None), ("format-1-face.db", "ben-face.png", None)],
+    [
+        ("format-1-motion.db", "ben.bvh", "hall"),
+        ("format-1-klda.db", "ben.bvh", None),
+        ("format-1-gei.db", "ben-gei.png", None),
+        ("format-1-face.db", "ben-face.png", None),
+    ],
 )
 def test_a_stored_gallery_recognises_and_retrains(tmp_path, name, probe, site):
     gallery = Gallery(shutil.copy(DATA / name, tmp_path))

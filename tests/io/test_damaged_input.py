@@ -18,8 +18,31 @@ from idspace.io import read_image, read_motion, read_scores
 from idspace.io.sources import read_manifest
 
 pytestmark = pytest.mark.filterwarnings("ignore:No analog data")
-JUNK = [b"", b"\n", b" ", b",", b"\t", b'"', b"{", b"}", b"-", b"0", b"nan", b"inf", b"1e999", b"1e300", b"9" * 30, b"\0", b"\xff", b"x"]
-EDITS = st.lists(st.tuples(st.floats(0, 1), st.sampled_from([0, 1, 3, 20, 10**6]), st.sampled_from(JUNK)), min_size=1, max_size=3)
+JUNK = [
+    b"",
+    b"\n",
+    b" ",
+    b",",
+    b"\t",
+    b'"',
+    b"{",
+    b"}",
+    b"-",
+    b"0",
+    b"nan",
+    b"inf",
+    b"1e999",
+    b"1e300",
+    b"9" * 30,
+    b"\0",
+    b"\xff",
+    b"x",
+]
+EDITS = st.lists(
+    st.tuples(st.floats(0, 1), st.sampled_from([0, 1, 3, 20, 10**6]), st.sampled_from(JUNK)),
+    min_size=1,
+    max_size=3,
+)
 
 
 @pytest.fixture(scope="module")
@@ -77,7 +100,12 @@ def test_a_truncated_file_is_refused_or_gives_its_first_frames(files, tmp_path, 
 
 @pytest.mark.parametrize(
     ("name", "read"),
-    [("list.csv", read_manifest), ("scores.csv", read_scores), ("scores.txt", read_scores), ("a.npy", idspace.inspect)]
+    [
+        ("list.csv", read_manifest),
+        ("scores.csv", read_scores),
+        ("scores.txt", read_scores),
+        ("a.npy", idspace.inspect),
+    ]
     + [(name, read_image) for name in ("a.png", "a.jpg", "a.tiff", "a.pgm")],
 )
 @settings(max_examples=200)

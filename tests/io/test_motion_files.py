@@ -28,11 +28,15 @@ def test_bvh_gives_the_walk_that_was_written(tmp_path):
     (walk := simulate(0, 0)).write_bvh(tmp_path / "a.bvh")
     motion = read_motion(tmp_path / "a.bvh")
     assert (motion.unit, motion.unit_inferred, round(motion.rate)) == ("cm", True, 60)
-    assert_allclose(motion.positions[:, [motion.joints.index(name) for name in NAMES]], walk.positions() / 100, atol=1e-4)
+    assert_allclose(
+        motion.positions[:, [motion.joints.index(name) for name in NAMES]], walk.positions() / 100, atol=1e-4
+    )
     assert motion.rotations.shape == (240, len(motion.skeleton.parents), 3, 3)
 
 
-@pytest.mark.parametrize("amc", [AMC, AMC.replace("thigh 20 -2 8\nshin 32", "# note\nSHIN 32\n\nthigh 20,0 -2 8")])
+@pytest.mark.parametrize(
+    "amc", [AMC, AMC.replace("thigh 20 -2 8\nshin 32", "# note\nSHIN 32\n\nthigh 20,0 -2 8")]
+)
 def test_amc_turns_each_bone_about_its_own_axes(tmp_path, amc):
     (tmp_path / "a.asf").write_text(ASF)
     (tmp_path / "other.asf").write_text("")
@@ -51,10 +55,16 @@ def test_amc_agrees_with_an_independent_reader(shared):
     reference = np.load(shared("formats") / "07_01_positions.npz")
     motion = read_motion(shared("cmu") / "07" / "07_01.amc")
     assert motion.joints[0] == "root"
-    assert_allclose(motion.positions[:, [motion.joints.index(n) for n in reference["names"]]] / motion.unit, reference["positions"], atol=1e-9)
+    assert_allclose(
+        motion.positions[:, [motion.joints.index(n) for n in reference["names"]]] / motion.unit,
+        reference["positions"],
+        atol=1e-9,
+    )
 
 
-@pytest.mark.parametrize(("write", "name"), [(write_table, "a.csv"), (write_trc, "a.TRC"), (write_c3d, "a.c3d")])
+@pytest.mark.parametrize(
+    ("write", "name"), [(write_table, "a.csv"), (write_trc, "a.TRC"), (write_c3d, "a.c3d")]
+)
 def test_marker_files_keep_positions_and_bridge_only_short_gaps(tmp_path, write, name):
     points = markers()
     truth = np.stack(list(points.values()), axis=1)
@@ -67,7 +77,10 @@ def test_marker_files_keep_positions_and_bridge_only_short_gaps(tmp_path, write,
 
 @pytest.mark.parametrize(("unit", "size"), [("m", 1), ("cm", 0.01), ("mm", 0.001), ("in", 0.0254)])
 def test_the_unit_is_inferred_from_the_size_of_the_body(tmp_path, unit, size):
-    assert read_motion(write_table(tmp_path / "a.csv", {name: p / size for name, p in markers().items()})).unit == unit
+    assert (
+        read_motion(write_table(tmp_path / "a.csv", {name: p / size for name, p in markers().items()})).unit
+        == unit
+    )
 
 
 @pytest.mark.parametrize(
@@ -102,7 +115,11 @@ def test_skipped_rows_do_not_speed_a_walk_up(tmp_path):
         ("a.csv", "time,a_x,a_y,a_z\n0,1,2,3\n0,1,2,3\n", "time must rise"),
         ("a.csv", "time,a_x,a_y,a_z\n0,1,2,3\n0,1,1,2,3\n", "line 3 has 5 cells"),
         ("a.amc", AMC, "no skeleton"),
-        ("a.bvh", "ROOT a {\n" + "JOINT b {\n" * 200 + "MOTION Frames: 1 Frame Time: 1\n", "nesting; the limit"),
+        (
+            "a.bvh",
+            "ROOT a {\n" + "JOINT b {\n" * 200 + "MOTION Frames: 1 Frame Time: 1\n",
+            "nesting; the limit",
+        ),
         ("a.bvh", "ROOT a { OFFSET 0 0 0 }\nMOTION Frames: 999999999 Frame Time: 1\n", "frames; the limit"),
         ("a.c3d", "text", "not a readable C3D"),
         ("a.doc", "", "not a motion file"),

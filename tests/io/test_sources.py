@@ -55,14 +55,29 @@ def test_an_unclear_manifest_is_refused(tmp_path, data, cause):
 def test_the_first_folder_level_names_the_person(tmp_path):
     touch(tmp_path, "ana/day 1/a.BVH", "ana/notes.csv", "ana/._a.bvh", "ben/b.amc", "ben/b.asf", "loose.trc")
     (tmp_path / "ana" / "loop").symlink_to(tmp_path)
-    assert listed(tmp_path, "motion") == [("ana/day 1/a.BVH", "ana"), ("ben/b.amc", "ben"), ("loose.trc", None)]
+    assert listed(tmp_path, "motion") == [
+        ("ana/day 1/a.BVH", "ana"),
+        ("ben/b.amc", "ben"),
+        ("loose.trc", None),
+    ]
     assert {person for _, person in listed(tmp_path, "motion", "cyd")} == {"cyd"}
     assert infer_kind([tmp_path]) == "motion"
 
 
 def test_a_data_set_of_person_condition_and_view_is_read_as_it_is(tmp_path):
-    touch(tmp_path, "001/nm-01/090/10.png", "001/nm-01/090/2.png", "002/bg-01/000/1.png", "002/walk.mp4", "002/cover.png")
-    assert listed(tmp_path, "silhouette") == [("001/nm-01/090", "001"), ("002/bg-01/000", "002"), ("002/walk.mp4", "002")]
+    touch(
+        tmp_path,
+        "001/nm-01/090/10.png",
+        "001/nm-01/090/2.png",
+        "002/bg-01/000/1.png",
+        "002/walk.mp4",
+        "002/cover.png",
+    )
+    assert listed(tmp_path, "silhouette") == [
+        ("001/nm-01/090", "001"),
+        ("002/bg-01/000", "002"),
+        ("002/walk.mp4", "002"),
+    ]
     assert [path.name for path in frames_in(tmp_path / "001/nm-01/090")] == ["2.png", "10.png"]
 
 

@@ -17,7 +17,20 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from idspace.subspace import KDDA, KLDA, KLPP, KMFA, KPCA, KSDA, MAKSDA, MKFD, MMC, PCALDA, SDA, ManifoldAdaptiveKernel
+from idspace.subspace import (
+    KDDA,
+    KLDA,
+    KLPP,
+    KMFA,
+    KPCA,
+    KSDA,
+    MAKSDA,
+    MKFD,
+    MMC,
+    PCALDA,
+    SDA,
+    ManifoldAdaptiveKernel,
+)
 from idspace.subspace.projection import Projection
 
 LINEAR = [MMC(), PCALDA(), SDA(), SDA(criterion="discrepancy")]
@@ -34,7 +47,9 @@ def blobs(each=8, features=6, classes=3, seed=0):
 
 def accuracy(estimator, X, y):
     folds = StratifiedKFold(3, shuffle=True, random_state=0)
-    return cross_val_score(make_pipeline(estimator, KNeighborsClassifier(1)), X, y, cv=folds, error_score="raise").mean()
+    return cross_val_score(
+        make_pipeline(estimator, KNeighborsClassifier(1)), X, y, cv=folds, error_score="raise"
+    ).mean()
 
 
 @parametrize_with_checks([*LINEAR, *KERNEL, MKFD(), KLDA(kernel="precomputed"), ManifoldAdaptiveKernel()])
@@ -70,7 +85,9 @@ def test_hard_data_gives_templates_that_keep_classes_apart(estimator, case):
 
 
 @pytest.mark.parametrize("estimator", KERNEL, ids=str)
-@pytest.mark.parametrize("kernel", [{"kernel": "sigmoid", "width": 0.2}, {"kernel": "polynomial", "degree": 0.5, "gamma": 1}])
+@pytest.mark.parametrize(
+    "kernel", [{"kernel": "sigmoid", "width": 0.2}, {"kernel": "polynomial", "degree": 0.5, "gamma": 1}]
+)
 def test_an_indefinite_kernel_gives_finite_templates(estimator, kernel):
     X, y = blobs()
     assert np.isfinite(clone(estimator).set_params(**kernel).fit_transform(X, y)).all()
@@ -87,13 +104,20 @@ def test_row_order_and_label_names_do_not_matter(estimator, seed):
     assert_allclose(distances(other.transform(X)), expected, atol=1e-4 * expected.max())
 
 
-@pytest.mark.parametrize(("kernel", "linear"), [(KLDA(), MMC()), (KSDA(), SDA()), (MAKSDA(deformation=0), SDA(criterion="discrepancy"))], ids=str)
+@pytest.mark.parametrize(
+    ("kernel", "linear"),
+    [(KLDA(), MMC()), (KSDA(), SDA()), (MAKSDA(deformation=0), SDA(criterion="discrepancy"))],
+    ids=str,
+)
 @settings(max_examples=6)
 @given(seed=st.integers(0, 99), features=st.sampled_from([5, 40]))
 def test_a_linear_kernel_gives_the_linear_method(kernel, linear, seed, features):
     X, y = blobs(features=features, seed=seed)
     fixed = {"ridge": 1e-3, "scaling": "none"}
-    first, second = (distances(e.set_params(**fixed).fit(X, y).transform(X + 1)) for e in (clone(kernel).set_params(kernel="linear"), clone(linear)))
+    first, second = (
+        distances(e.set_params(**fixed).fit(X, y).transform(X + 1))
+        for e in (clone(kernel).set_params(kernel="linear"), clone(linear))
+    )
     assert_allclose(first / first.max(), second / second.max(), atol=1e-6)
 
 
@@ -123,9 +147,13 @@ def test_a_fitted_estimator_comes_down_to_plain_arrays(estimator):
 def test_grid_search_with_routed_groups_and_pandas_output(estimator):
     X, y = blobs()
     with sklearn.config_context(enable_metadata_routing=True):
-        steps = make_pipeline(clone(estimator).set_fit_request(groups=True), KNeighborsClassifier(1)).set_output(transform="pandas")
+        steps = make_pipeline(
+            clone(estimator).set_fit_request(groups=True), KNeighborsClassifier(1)
+        ).set_output(transform="pandas")
         name = steps.steps[0][0]
-        search = GridSearchCV(steps, {f"{name}__n_components": [1, 2]}, cv=GroupKFold(2)).fit(pd.DataFrame(X), y, groups=np.arange(24) // 2)
+        search = GridSearchCV(steps, {f"{name}__n_components": [1, 2]}, cv=GroupKFold(2)).fit(
+            pd.DataFrame(X), y, groups=np.arange(24) // 2
+        )
     assert search.best_score_ > 0.8
     assert search.best_estimator_[0].transform(pd.DataFrame(X)).columns[0] == f"{name}0"
 

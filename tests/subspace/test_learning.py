@@ -17,7 +17,11 @@ X, Y = load_digits(return_X_y=True)
 
 
 def accuracy(fitted, known, test):
-    return KNeighborsClassifier(1, metric="cosine").fit(fitted.transform(known[0]), known[1]).score(fitted.transform(test[0]), test[1])
+    return (
+        KNeighborsClassifier(1, metric="cosine")
+        .fit(fitted.transform(known[0]), known[1])
+        .score(fitted.transform(test[0]), test[1])
+    )
 
 
 def test_closed_form_validation_is_leaving_each_recording_out():
@@ -29,13 +33,17 @@ def test_closed_form_validation_is_leaving_each_recording_out():
         rest, targets = samples[groups != group], np.eye(10)[labels[groups != group]]
         centred = rest - rest.mean(axis=0)
         weights = np.linalg.solve(centred.T @ centred + ridge * np.eye(64), centred.T @ targets)
-        outputs[groups == group] = (samples[groups == group] - rest.mean(axis=0)) @ weights + targets.mean(axis=0) - 0.1
+        outputs[groups == group] = (
+            (samples[groups == group] - rest.mean(axis=0)) @ weights + targets.mean(axis=0) - 0.1
+        )
     assert validate(samples @ samples.T, 0.01).merit == pytest.approx(validate._merit(outputs))
 
 
 def test_mkfd_weighs_the_block_of_features_that_tells_classes_apart():
     noise = np.random.default_rng(0).normal(0, 5, (300, 64))
-    fitted = MKFD(kernels=[("gaussian", slice(0, 64)), ("gaussian", slice(64, None))]).fit(np.hstack([noise, X[:300]]), Y[:300])
+    fitted = MKFD(kernels=[("gaussian", slice(0, 64)), ("gaussian", slice(64, None))]).fit(
+        np.hstack([noise, X[:300]]), Y[:300]
+    )
     assert fitted.weights_[1] > 0.7
     assert fitted.n_iter_ < 10
 
@@ -61,13 +69,19 @@ def test_batches_with_new_classes_give_what_one_fit_gives(estimator):
     order, batched = np.argsort(-Y[:400], kind="stable"), clone(estimator)
     for batch in np.array_split(order, 13):
         batched.partial_fit(X[batch], Y[batch].astype(str))
-    assert_allclose(distances(batched.transform(X[-20:])), distances(estimator.fit(X[:400], Y[:400]).transform(X[-20:])), rtol=1e-5)
+    assert_allclose(
+        distances(batched.transform(X[-20:])),
+        distances(estimator.fit(X[:400], Y[:400]).transform(X[-20:])),
+        rtol=1e-5,
+    )
 
 
 def test_defaults_on_the_raw_pixels_of_real_faces(shared):
     known, test = (
         (np.array([read_image(r.path).ravel() for r in recordings]), [r.person for r in recordings])
-        for recordings in (read_manifest(shared("pie") / name) for name in ("enroll-fourteen.csv", "probe-fourteen-rest.csv"))
+        for recordings in (
+            read_manifest(shared("pie") / name) for name in ("enroll-fourteen.csv", "probe-fourteen-rest.csv")
+        )
     )
     for estimator in (KLDA(), KSDA(), KMFA(), MAKSDA(), MKFD(), MMC(), KLDA(n_landmarks=238), KDDA()):
         assert accuracy(estimator.fit(*known), known, test) >= (0.8 if isinstance(estimator, KDDA) else 0.87)

@@ -8,7 +8,20 @@ from scipy import linalg
 from scipy.spatial.distance import cdist, pdist
 from sklearn.decomposition import KernelPCA
 
-from idspace.subspace import KDDA, KLDA, KLPP, KMFA, KPCA, KSDA, MAKSDA, MKFD, MMC, PCALDA, SDA, ManifoldAdaptiveKernel
+from idspace.subspace import (
+    KDDA,
+    KLDA,
+    KLPP,
+    KMFA,
+    KPCA,
+    KSDA,
+    MAKSDA,
+    MKFD,
+    MMC,
+    PCALDA,
+    SDA,
+    ManifoldAdaptiveKernel,
+)
 
 random = np.random.default_rng(3)
 Y = np.repeat([0, 1, 2, 3], [7, 5, 6, 4])
@@ -23,12 +36,16 @@ def gaussian(a, b):
 
 
 def assert_same_up_to_scale(found, expected):
-    assert_allclose(distances(found) / distances(found).max(), distances(expected) / distances(expected).max(), atol=1e-5)
+    assert_allclose(
+        distances(found) / distances(found).max(), distances(expected) / distances(expected).max(), atol=1e-5
+    )
 
 
 def assert_same_directions(found, expected):
     """Each component is a multiple of its counterpart."""
-    assert_allclose([abs(np.corrcoef(a, b)[0, 1]) for a, b in zip(found.T, expected.T, strict=True)], 1, atol=1e-5)
+    assert_allclose(
+        [abs(np.corrcoef(a, b)[0, 1]) for a, b in zip(found.T, expected.T, strict=True)], 1, atol=1e-5
+    )
 
 
 def leading(a, b, count):
@@ -69,7 +86,9 @@ def adaptive(y, a, b):
     intrinsic, penalty = mfa_laplacians(y, 2, 5)
     root = np.real(linalg.sqrtm(np.linalg.pinv(penalty, 1e-9, hermitian=True) + 1e-18 * np.eye(22)))
     m = root.T @ intrinsic @ root
-    return gaussian(a, b) - gaussian(a, X) @ np.linalg.inv(np.eye(22) + m @ gaussian(X, X)) @ m @ gaussian(X, b)
+    return gaussian(a, b) - gaussian(a, X) @ np.linalg.inv(np.eye(22) + m @ gaussian(X, X)) @ m @ gaussian(
+        X, b
+    )
 
 
 def mahalanobis(phi, samples, new):
@@ -100,15 +119,28 @@ def test_pcalda_is_algorithm_2():
 @pytest.mark.parametrize("criterion", ["ratio", "discrepancy"])
 def test_sda_is_equations_12_and_15(criterion):
     between, total, rough = (X.T @ m @ X for m in (*class_matrices(PARTLY), laplacian(neighbours(5))))
-    u = leading(between, total + rough, 3) if criterion == "ratio" else leading(between - total - rough, None, 3)
-    assert_same_directions(SDA(criterion=criterion, unlabeled=-1, **SDA.PRINTED).fit(X, PARTLY).transform(NEW), NEW @ u)
+    u = (
+        leading(between, total + rough, 3)
+        if criterion == "ratio"
+        else leading(between - total - rough, None, 3)
+    )
+    assert_same_directions(
+        SDA(criterion=criterion, unlabeled=-1, **SDA.PRINTED).fit(X, PARTLY).transform(NEW), NEW @ u
+    )
 
 
 def test_the_adaptive_kernel_is_equation_35_also_inside_another_estimator():
     kernel = ManifoldAdaptiveKernel(k1=2, k2=5, gamma=GAMMA)
     inside = KLDA(kernel=kernel, ridge=0.01).fit(X, Y).transform(NEW)
-    assert_same_up_to_scale(inside, KLDA(kernel="precomputed", ridge=0.01).fit(adaptive(Y, X, X), Y).transform(adaptive(Y, NEW, X)))
-    assert_allclose(kernel.set_params(unlabeled=-1).fit(X, PARTLY)(NEW, NEW[:3]), adaptive(PARTLY, NEW, NEW[:3]), atol=1e-6)
+    assert_same_up_to_scale(
+        inside,
+        KLDA(kernel="precomputed", ridge=0.01).fit(adaptive(Y, X, X), Y).transform(adaptive(Y, NEW, X)),
+    )
+    assert_allclose(
+        kernel.set_params(unlabeled=-1).fit(X, PARTLY)(NEW, NEW[:3]),
+        adaptive(PARTLY, NEW, NEW[:3]),
+        atol=1e-6,
+    )
 
 
 def test_maksda_is_equation_36():
@@ -144,7 +176,11 @@ def test_klpp_and_kmfa_solve_their_graph_ratios():
 
 def base_kernels(a, b):
     sigma = cdist(X, X).sum() / (22 * 21)
-    return [(a + 5) @ (b + 5).T, np.exp(-cdist(a, b, "sqeuclidean") / (2 * sigma**2)), np.sqrt((a + 5) @ (b + 5).T + 1)]
+    return [
+        (a + 5) @ (b + 5).T,
+        np.exp(-cdist(a, b, "sqeuclidean") / (2 * sigma**2)),
+        np.sqrt((a + 5) @ (b + 5).T + 1),
+    ]
 
 
 def kdda_parts(k):
@@ -161,7 +197,10 @@ def kdda_parts(k):
 
 def test_kdda_is_equation_8():
     *_, g, phi_b = kdda_parts(base_kernels(X, X)[1])
-    assert_allclose(distances(KDDA(**KDDA.PRINTED).fit(X + 5, Y).transform(NEW + 5)), distances(base_kernels(NEW, X)[1] @ phi_b @ g))
+    assert_allclose(
+        distances(KDDA(**KDDA.PRINTED).fit(X + 5, Y).transform(NEW + 5)),
+        distances(base_kernels(NEW, X)[1] @ phi_b @ g),
+    )
 
 
 @pytest.mark.filterwarnings("ignore:Newton")
@@ -170,7 +209,12 @@ def test_mkfd_takes_the_newton_steps_of_section_3_5():
     parts = [kdda_parts(k)[:2] for k in grams]
     for step in range(3):
         g = kdda_parts(np.tensordot(state[:3] ** 2, grams, 1))[2]
-        tr = np.array([[np.trace(g.T @ (p @ r.T + r @ p.T - q @ s.T - s @ q.T) @ g) for r, s in parts] for p, q in parts])
+        tr = np.array(
+            [
+                [np.trace(g.T @ (p @ r.T + r @ p.T - q @ s.T - s @ q.T) @ g) for r, s in parts]
+                for p, q in parts
+            ]
+        )
         state[3] = state[3] if step else -2 / 3**4 * tr.sum()
 
         def equations(v, tr=tr):
@@ -181,4 +225,6 @@ def test_mkfd_takes_the_newton_steps_of_section_3_5():
     fitted = MKFD(**MKFD.PRINTED, max_iter=3).fit(X + 5, Y)
     assert_allclose(fitted.weights_, state[:3] ** 2, rtol=1e-5)
     *_, g, phi_b = kdda_parts(np.tensordot(fitted.weights_, grams, 1))
-    assert_same_up_to_scale(fitted.transform(NEW + 5), np.tensordot(fitted.weights_, base_kernels(NEW, X), 1) @ phi_b @ g)
+    assert_same_up_to_scale(
+        fitted.transform(NEW + 5), np.tensordot(fitted.weights_, base_kernels(NEW, X), 1) @ phi_b @ g
+    )

@@ -13,7 +13,14 @@ from idspace.cli.output import NOTHING_DONE, say, showing_progress
 from idspace.errors import IdspaceError
 from idspace.work import cluster
 
-EXTRAS = {"av": "vision", "cv2": "vision", "skimage": "vision", "matplotlib": "report", "jinja2": "report", "distributed": "cluster"}
+EXTRAS = {
+    "av": "vision",
+    "cv2": "vision",
+    "skimage": "vision",
+    "matplotlib": "report",
+    "jinja2": "report",
+    "distributed": "cluster",
+}
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -42,7 +49,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except ModuleNotFoundError as error:
         if (extra := EXTRAS.get(str(error.name).partition(".")[0])) is None:
             raise
-        say(f'idspace: this needs the `{extra}` extra: in the project\'s folder, run pip install ".[{extra}]"')
+        say(
+            f'idspace: this needs the `{extra}` extra: in the project\'s folder, run pip install ".[{extra}]"'
+        )
     except KeyboardInterrupt:
         say("idspace: interrupted")
         return 130

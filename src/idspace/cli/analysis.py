@@ -33,18 +33,30 @@ def inspect(arguments: Namespace) -> int:
     if arguments.json:
         print_json(records)
     else:
-        print_table(["Recording", "Read as", "Samples"], [(r["recording"], _details(r) or kind, r["samples"]) for r in records], 2)
+        print_table(
+            ["Recording", "Read as", "Samples"],
+            [(r["recording"], _details(r) or kind, r["samples"]) for r in records],
+            2,
+        )
     if arguments.picture:
         from idspace.report.pictures import write_picture
 
-        write_picture(find_recordings(arguments.sources, kind), kind, ReadOptions(**read_options(arguments)), arguments.picture)
+        write_picture(
+            find_recordings(arguments.sources, kind),
+            kind,
+            ReadOptions(**read_options(arguments)),
+            arguments.picture,
+        )
     return status([(r["recording"], r["error"]) for r in records], sum(not r["error"] for r in records))
 
 
 def _details(record: dict[str, Any]) -> str:
     if "unit" not in record:
         return ""
-    text = "{frames} frames at {rate:g} Hz, unit {unit}".format_map(record) + " (inferred)" * record["unit_inferred"]
+    text = (
+        "{frames} frames at {rate:g} Hz, unit {unit}".format_map(record)
+        + " (inferred)" * record["unit_inferred"]
+    )
     return text + (f", up {record['up']}, {len(record['joints'])} joints" if "up" in record else "")
 
 
@@ -69,7 +81,10 @@ def evaluate(arguments: Namespace) -> int:
     for result in evaluation.results if arguments.scores else ():
         path, label = Path(arguments.scores), re.sub(r"[^\w.=]+", "-", result.label).strip("-")
         if not result.error:
-            write_scores(path.with_stem(f"{path.stem}-{label}") if len(evaluation.results) > 1 else path, result.comparisons())
+            write_scores(
+                path.with_stem(f"{path.stem}-{label}") if len(evaluation.results) > 1 else path,
+                result.comparisons(),
+            )
     return outcome
 
 
@@ -103,4 +118,6 @@ def _show(evaluation: "Evaluation", arguments: Namespace) -> int:
             write_page(evaluation, arguments.report)
         if arguments.save:
             write_files(evaluation, arguments.save)
-    return status([(r.label, r.error) for r in evaluation.results], done) or (SOME_FAILED if evaluation.failures else DONE)
+    return status([(r.label, r.error) for r in evaluation.results], done) or (
+        SOME_FAILED if evaluation.failures else DONE
+    )

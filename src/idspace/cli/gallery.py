@@ -12,34 +12,53 @@ from idspace.gallery import Change, Gallery, Identification, Verification
 
 def enroll(arguments: Namespace) -> int:
     change = Gallery(arguments.gallery).enroll(
-        *arguments.sources, person=arguments.person, kind=arguments.kind, method=arguments.method, **read_options(arguments)
+        *arguments.sources,
+        person=arguments.person,
+        kind=arguments.kind,
+        method=arguments.method,
+        **read_options(arguments),
     )
     print_table(["Person", "Recordings"], sorted(change.people.items()))
-    return _changed(change, f"Enrolled {count(len(change.added), 'recording')} of {count(len(change.people), 'person')}")
+    return _changed(
+        change, f"Enrolled {count(len(change.added), 'recording')} of {count(len(change.people), 'person')}"
+    )
 
 
 def identify(arguments: Namespace) -> int:
     results = Gallery(arguments.gallery).identify(
-        *arguments.sources, top=arguments.top, site=arguments.site, fpir=arguments.fpir, **read_options(arguments)
+        *arguments.sources,
+        top=arguments.top,
+        site=arguments.site,
+        fpir=arguments.fpir,
+        **read_options(arguments),
     )
     done = [result for result in results if not result.error]
     if arguments.json:
         print_json(map(_record, results))
     else:
-        rows = [(r.recording, r.person or "unknown", ", ".join(f"{c.person} {c.score:.2f}" for c in r.candidates)) for r in done]
+        rows = [
+            (r.recording, r.person or "unknown", ", ".join(f"{c.person} {c.score:.2f}" for c in r.candidates))
+            for r in done
+        ]
         print_table(["Recording", "Person", "Candidates"], rows, 3)
     return status([(result.recording, result.error) for result in results], len(done))
 
 
 def verify(arguments: Namespace) -> int:
     results = Gallery(arguments.gallery).verify(
-        arguments.person, *arguments.sources, site=arguments.site, fmr=arguments.fmr, **read_options(arguments)
+        arguments.person,
+        *arguments.sources,
+        site=arguments.site,
+        fmr=arguments.fmr,
+        **read_options(arguments),
     )
     done = [result for result in results if not result.error]
     if arguments.json:
         print_json(map(_record, results))
     else:
-        rows = [(r.recording, "yes" if r.match else "no", f"{r.score:.2f}", f"{r.threshold:.2f}") for r in done]
+        rows = [
+            (r.recording, "yes" if r.match else "no", f"{r.score:.2f}", f"{r.threshold:.2f}") for r in done
+        ]
         print_table(["Recording", "Match", "Score", "Threshold"], rows, 2)
     outcome = status([(result.recording, result.error) for result in results], len(done))
     return outcome if all(result.match for result in done) else NO_MATCH
@@ -60,20 +79,28 @@ def train(arguments: Namespace) -> int:
 
 def list_people(arguments: Namespace) -> int:
     gallery = Gallery(arguments.gallery)
-    records = gallery.recordings() if arguments.recordings else [{"person": p, "recordings": n} for p, n in gallery.people().items()]
+    records = (
+        gallery.recordings()
+        if arguments.recordings
+        else [{"person": p, "recordings": n} for p, n in gallery.people().items()]
+    )
     if arguments.json:
         print_json(records)
         return DONE
     if records:
         rows = [["" if value is None else value for value in record.values()] for record in records]
         print_table([key.title() for key in records[0]], rows, len(records[0]) - 1)
-    sites = "".join(f"; site {site}: {count(number, 'recording')}" for site, number in gallery.sites().items())
+    sites = "".join(
+        f"; site {site}: {count(number, 'recording')}" for site, number in gallery.sites().items()
+    )
     say("Kind: {kind}; method: {method}".format_map(gallery.settings()) + sites)
     return DONE
 
 
 def remove(arguments: Namespace) -> int:
-    change = Gallery(arguments.gallery).remove(arguments.person, recording=arguments.recording, site=arguments.site)
+    change = Gallery(arguments.gallery).remove(
+        arguments.person, recording=arguments.recording, site=arguments.site
+    )
     say(*change.notes)
     print(f"Erased {count(len(change.removed), 'recording')}.")
     return DONE
@@ -82,7 +109,9 @@ def remove(arguments: Namespace) -> int:
 def _changed(change: Change, summary: str) -> int:
     say(*change.notes)
     if done := len(change.added) + len(change.unchanged):
-        print(summary + (f"; {len(change.unchanged):,} already there." if change.unchanged else "."), flush=True)
+        print(
+            summary + (f"; {len(change.unchanged):,} already there." if change.unchanged else "."), flush=True
+        )
     return status([(failure.recording, failure.error) for failure in change.failures], done)
 
 

@@ -49,7 +49,11 @@ def status(failures: Iterable[tuple[str, str | None]], done: int) -> int:
 @contextmanager
 def showing_progress() -> Iterator[None]:
     """A line that rewrites itself on a terminal; in a log, a line now and then. Short work shows nothing."""
-    terminal, due, width = sys.stderr.isatty(), time.monotonic() + (QUIET_FOR if sys.stderr.isatty() else LOG_EVERY / 2), 0
+    terminal, due, width = (
+        sys.stderr.isatty(),
+        time.monotonic() + (QUIET_FOR if sys.stderr.isatty() else LOG_EVERY / 2),
+        0,
+    )
 
     def show(label: str, done: int, total: int) -> None:
         nonlocal due, width

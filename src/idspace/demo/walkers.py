@@ -32,7 +32,14 @@ def _body() -> list[tuple[str, str, Array, Array]]:
     for side, sign in (("Left", 1), ("Right", -1)):  # the right side is half a cycle behind
         for name, parent, offset, swing in LEFT:
             above = parent if parent in ("Hips", "Spine") else side + parent
-            joints.append((side + name, above, np.multiply(offset, (sign, 1, 1)), np.multiply(swing, (1, sign, 1, 1, 1))))
+            joints.append(
+                (
+                    side + name,
+                    above,
+                    np.multiply(offset, (sign, 1, 1)),
+                    np.multiply(swing, (1, sign, 1, 1, 1)),
+                )
+            )
     return joints
 
 
@@ -50,7 +57,9 @@ class Walk:
 
     def positions(self) -> Array:
         """(frames, joints, 3), centimetres."""
-        rotations = np.array([euler_rotation([1, 0, 2], joint) for joint in np.radians(self.angles).transpose(1, 2, 0)])
+        rotations = np.array(
+            [euler_rotation([1, 0, 2], joint) for joint in np.radians(self.angles).transpose(1, 2, 0)]
+        )
         translations = np.repeat(self.offsets[:, :, None], len(self.path), axis=2)
         translations[0] = self.path.T
         return forward_kinematics(PARENTS, rotations, translations)[0]
@@ -61,17 +70,44 @@ class Walk:
         def joint(index: int) -> list[str]:
             order.append(index)
             channels = "3" if index else "6 Xposition Yposition Zposition"
-            inner = ["OFFSET {:.3f} {:.3f} {:.3f}".format(*self.offsets[index]), f"CHANNELS {channels} Yrotation Xrotation Zrotation"]
-            children = [line for child in np.flatnonzero(index == PARENTS) for line in joint(child)]
-            inner += children or ["End Site", "{", "  OFFSET 0 {} {}".format(*((9, 0) if NAMES[index] == "Head" else (-1, 5))), "}"]
-            return [f"{'JOINT' if index else 'ROOT'} {NAMES[index]}", "{", *(f"  {line}" for line in inner), "}"]
+            inner = [
+                "OFFSET {:.3f} {:.3f} {:.3f}".format(*self.offsets[index]),
+                f"CHANNELS {channels} Yrotation Xrotation Zrotation",
+            ]
+            children = [line for child in np.flatnonzero(index == PARENTS) for line in joint(int(child))]
+            inner += children or [
+                "End Site",
+                "{",
+                "  OFFSET 0 {} {}".format(*((9, 0) if NAMES[index] == "Head" else (-1, 5))),
+                "}",
+            ]
+            return [
+                f"{'JOINT' if index else 'ROOT'} {NAMES[index]}",
+                "{",
+                *(f"  {line}" for line in inner),
+                "}",
+            ]
 
-        header = ["HIERARCHY", *joint(0), "MOTION", f"Frames: {len(self.path)}", f"Frame Time: {1 / self.rate:.7f}"]
+        header = [
+            "HIERARCHY",
+            *joint(0),
+            "MOTION",
+            f"Frames: {len(self.path)}",
+            f"Frame Time: {1 / self.rate:.7f}",
+        ]
         path.parent.mkdir(parents=True, exist_ok=True)
-        np.savetxt(path, np.hstack([self.path, self.angles[:, order].reshape(len(self.path), -1)]), "%.3f", header="\n".join(header), comments="")
+        np.savetxt(
+            path,
+            np.hstack([self.path, self.angles[:, order].reshape(len(self.path), -1)]),
+            "%.3f",
+            header="\n".join(header),
+            comments="",
+        )
 
 
-def simulate(person: int, take: int, seconds: float = 4, rate: float = 60, heading: float | None = None) -> Walk:
+def simulate(
+    person: int, take: int, seconds: float = 4, rate: float = 60, heading: float | None = None
+) -> Walk:
     """A walk with `person`'s build and habits, and `take`'s pace, start and small differences."""
     own, today = np.random.default_rng([1, person]), np.random.default_rng([2, person, take])
 
@@ -83,12 +119,18 @@ def simulate(person: int, take: int, seconds: float = 4, rate: float = 60, headi
     offsets = rest * np.append(lengths, lengths[len(TRUNK) :])[:, None] * own.normal(1, 0.05)
     period, times = 1.1 + habit(0.06), np.arange(round(seconds * rate)) / rate
     phase = 2 * np.pi * (times / period + today.random())[:, None]
-    angles = habit(2, len(NAMES), 3) + np.random.default_rng(take).normal(0, 0.05, (len(times), len(NAMES), 3))
+    angles = habit(2, len(NAMES), 3) + np.random.default_rng(take).normal(
+        0, 0.05, (len(times), len(NAMES), 3)
+    )
     for harmonic in (1, 2, 3):
-        angles += habit(1.2 / harmonic, len(NAMES), 3) * np.cos(harmonic * phase[:, None] + own.uniform(0, 7, (len(NAMES), 3)))
+        angles += habit(1.2 / harmonic, len(NAMES), 3) * np.cos(
+            harmonic * phase[:, None] + own.uniform(0, 7, (len(NAMES), 3))
+        )
     angles[..., 1] += swing[:, 0]
     for harmonic, size, shift in ((1, swing[:, 1], swing[:, 2]), (2, swing[:, 3], swing[:, 4])):
-        angles[..., 1] += size * (1 + habit(0.1, len(NAMES))) * np.cos(harmonic * phase - shift + habit(0.1, len(NAMES)))
+        angles[..., 1] += (
+            size * (1 + habit(0.1, len(NAMES))) * np.cos(harmonic * phase - shift + habit(0.1, len(NAMES)))
+        )
     heading = today.uniform(0, 360) if heading is None else heading
     angles[:, 0, 0] += heading
     leg = -offsets[[NAMES.index(f"Left{name}") for name in ("UpLeg", "Leg", "Foot", "ToeBase")], 1].sum()

@@ -55,11 +55,34 @@ def evaluate(
 
     results = []
     for method, setting, sweep in list(_runs(parsed, protocol, sweeps or {}, kind)):
-        results.append(_run(data, method, setting, seed, Result(method.spec if sweep is None else sweep[0], sweep=sweep and sweep[1])))
+        results.append(
+            _run(
+                data,
+                method,
+                setting,
+                seed,
+                Result(method.spec if sweep is None else sweep[0], sweep=sweep and sweep[1]),
+            )
+        )
         if transductive and method.name in (*SEMI_SUPERVISED, "default"):
-            results.append(_run(data, method, setting, seed, Result(results[-1].method, sweep=results[-1].sweep, transductive=True)))
+            results.append(
+                _run(
+                    data,
+                    method,
+                    setting,
+                    seed,
+                    Result(results[-1].method, sweep=results[-1].sweep, transductive=True),
+                )
+            )
     failures = [f"{reading.recording.path}: {reading.error}" for reading in data.readings if reading.error]
-    return Evaluation(str(source), protocol, _description(data, kind, protocol), results, list(dict.fromkeys(data.notes)), failures)
+    return Evaluation(
+        str(source),
+        protocol,
+        _description(data, kind, protocol),
+        results,
+        list(dict.fromkeys(data.notes)),
+        failures,
+    )
 
 
 def _runs(
@@ -82,7 +105,11 @@ def _runs(
             if setting[0] in of_protocol:
                 yield method, with_setting(protocol, *setting), (method.spec, setting)
             else:
-                yield parse_method(with_setting(method.spec, *setting), kind), protocol, (method.spec, setting)
+                yield (
+                    parse_method(with_setting(method.spec, *setting), kind),
+                    protocol,
+                    (method.spec, setting),
+                )
 
 
 def _run(data: Dataset, method: Method, protocol: str, seed: int, result: Result) -> Result:
@@ -95,13 +122,24 @@ def _run(data: Dataset, method: Method, protocol: str, seed: int, result: Result
     if name == "mmc":
         parts = [(i, each.sample(row)) for i, each in parts if each for row in range(len(each))]
     items = _items(data, [index for index, _ in parts], seed)
-    trials = [t for t in PROTOCOLS[name](items, **parameters) if any(len(r.probes) and len(r.gallery) for r in t.rounds)]
+    trials = [
+        t
+        for t in PROTOCOLS[name](items, **parameters)
+        if any(len(r.probes) and len(r.gallery) for r in t.rounds)
+    ]
     if not trials:
         raise IdspaceError(f"the {protocol} protocol finds nobody with enough recordings")
-    used = {items.people[i] for trial in trials for i in np.concatenate([trial.training, *(r.probes for r in trial.rounds)])}
+    used = {
+        items.people[i]
+        for trial in trials
+        for i in np.concatenate([trial.training, *(r.probes for r in trial.rounds)])
+    }
     if left_out := sorted({str(reading.recording.person) for reading in data.readings} - used):
         data.notes.append(f"left out by the {protocol} protocol: {', '.join(left_out)}")
-    named = [Item(str(data.readings[i].recording.path), str(person), data.readings[i].digest, each) for (i, each), person in zip(parts, items.people, strict=True)]
+    named = [
+        Item(str(data.readings[i].recording.path), str(person), data.readings[i].digest, each)
+        for (i, each), person in zip(parts, items.people, strict=True)
+    ]
     runner = Runner(named, RATE if name == "open" else None, result.transductive)
     start = time.perf_counter()
     try:
@@ -111,18 +149,23 @@ def _run(data: Dataset, method: Method, protocol: str, seed: int, result: Result
     result.seconds = time.perf_counter() - start
     result.blocks = [block for outcome in outcomes for block in outcome.blocks if block.probes]
     if spread := [o for o in outcomes if 1 < len(set(o.whose)) < len(o.whose)]:
-        result.separability = metrics.Separability(*np.mean([metrics.separability(o.templates, o.whose) for o in spread], axis=0).tolist())
+        result.separability = metrics.Separability(
+            *np.mean([metrics.separability(o.templates, o.whose) for o in spread], axis=0).tolist()
+        )
     result.templates = outcomes[0].templates, outcomes[0].whose
     return result
 
 
 def _items(data: Dataset, indices: Sequence[int], seed: int) -> Items:
     recordings = [data.readings[index].recording for index in indices]
-    people, sessions = np.array([r.person for r in recordings]), np.array([r.session or "" for r in recordings])
+    people, sessions = (
+        np.array([r.person for r in recordings]),
+        np.array([r.session or "" for r in recordings]),
+    )
     return Items(people, sessions, np.array(data.sets)[indices], np.random.default_rng(seed))
 
 
 def _description(data: Dataset, kind: str, protocol: str) -> str:
     people = len({reading.recording.person for reading in data.readings})
     what = " ".join((inspect.getdoc(PROTOCOLS[parse_protocol(protocol)[0]]) or "").split()).replace("`", "")
-    return f"{len(data.readings):,} {kind} recordings of {people:,} people. Protocol {protocol}: {what[0].lower()}{what[1:]}"
+    return f"{len(data.readings):,} {kind} recordings of {people:,} people. Protocol {protocol}. {what}"

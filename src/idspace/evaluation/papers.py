@@ -15,6 +15,8 @@ _KERNEL_METHODS = ["kpca", "klda", "klpp", "kmfa", "ksda", "maksda"]
 _BASE_KERNELS = [f"kdda-paper:kernel={name}" for name in ("linear", "gaussian", "polynomial")]
 PAPERS = {
     "mmc": Paper("mmc", [*GEOMETRIC, "pcalda-paper", "mmc-paper", "mmc", "default"]),
-    "maksda": Paper(None, [*(f"{name}-paper" for name in _KERNEL_METHODS), *_KERNEL_METHODS, "default"], True),
+    "maksda": Paper(
+        None, [*(f"{name}-paper" for name in _KERNEL_METHODS), *_KERNEL_METHODS, "default"], True
+    ),
     "mkfd": Paper("mkfd", [*_BASE_KERNELS, "mkfd-paper:weights=equal", "mkfd-paper", "mkfd", "default"]),
 }

@@ -67,7 +67,10 @@ def mmc(items: Items, least: int = 10) -> Iterator[Trial]:
     own = [each for each in items.own() if len(each) >= least]
     for outer in range(3 if own else 0):
         rest = np.concatenate([np.delete(each, np.s_[outer::3]) for each in own])
-        rounds = [Round(f"fold {outer + 1}", np.delete(rest, np.s_[inner::10]), rest[inner::10]) for inner in range(10)]
+        rounds = [
+            Round(f"fold {outer + 1}", np.delete(rest, np.s_[inner::10]), rest[inner::10])
+            for inner in range(10)
+        ]
         yield Trial(np.concatenate([each[outer::3] for each in own]), rounds)
 
 
@@ -88,7 +91,10 @@ def unseen(items: Items, runs: int = 4) -> Iterator[Trial]:
     """Half the people train the model, and the other half are enrolled and probed with it."""
     for run in range(runs):
         taught, half = _some_people(items, 1 / 2), _halves(items) == 0
-        yield Trial(np.flatnonzero(taught), [Round(f"run {run + 1}", *map(np.flatnonzero, (~taught & ~half, ~taught & half)))])
+        yield Trial(
+            np.flatnonzero(taught),
+            [Round(f"run {run + 1}", *map(np.flatnonzero, (~taught & ~half, ~taught & half)))],
+        )
 
 
 def open_set(items: Items, people: int = 0, runs: int = 4) -> Iterator[Trial]:
@@ -119,7 +125,9 @@ def parse_protocol(spec: str) -> tuple[str, dict[str, Any]]:
     parameters = {p.name: p.default for p in list(inspect.signature(PROTOCOLS[name]).parameters.values())[1:]}
     for key, value in (parse_setting(text) for text in settings.split(",") if text):
         if key not in parameters:
-            raise IdspaceError(f"the {name} protocol has no parameter {key!r}: it has {', '.join(parameters) or 'none'}")
+            raise IdspaceError(
+                f"the {name} protocol has no parameter {key!r}: it has {', '.join(parameters) or 'none'}"
+            )
         if not isinstance(value, int) or value < {"unlabeled": 0, "folds": 2}.get(key, 1):
             raise IdspaceError(f"{key} must be a whole number, and not too small; not {value!r}")
         parameters[key] = value

@@ -34,9 +34,17 @@ class Block:
 
     def comparisons(self) -> Scores:
         """Names are shared objects, so that millions of comparisons stay small."""
-        whose, probes = (np.repeat(np.array(names, object), len(self.people)) for names in (self.whose, self.probes))
+        whose, probes = (
+            np.repeat(np.array(names, object), len(self.people)) for names in (self.whose, self.probes)
+        )
         genuine = self.truth[:, None] == np.arange(len(self.people))
-        return Scores(self.scores.ravel(), genuine.ravel(), whose, np.tile(np.array(self.people, object), len(self.probes)), probes)
+        return Scores(
+            self.scores.ravel(),
+            genuine.ravel(),
+            whose,
+            np.tile(np.array(self.people, object), len(self.probes)),
+            probes,
+        )
 
 
 @dataclass
@@ -55,10 +63,16 @@ class Result:
 
     @property
     def label(self) -> str:
-        return self.method + (f" [{self.sweep[0]}={self.sweep[1]}]" if self.sweep else "") + " (sees probes)" * self.transductive
+        return (
+            self.method
+            + (f" [{self.sweep[0]}={self.sweep[1]}]" if self.sweep else "")
+            + " (sees probes)" * self.transductive
+        )
 
     def comparisons(self) -> Scores:
-        return self.given or Scores(*map(np.concatenate, zip(*(block.comparisons() for block in self.blocks), strict=True)))
+        return self.given or Scores(
+            *map(np.concatenate, zip(*(block.comparisons() for block in self.blocks), strict=True))
+        )
 
     @cached_property
     def pairs(self) -> tuple[Array, Array]:
@@ -70,7 +84,10 @@ class Result:
     def matrix(self) -> tuple[Array, Array]:
         """All blocks' scores and truth, the narrower ones padded."""
         width = max(len(block.people) for block in self.blocks)
-        rows = [np.pad(b.scores, ((0, 0), (0, width - len(b.people))), constant_values=-np.inf) for b in self.blocks]
+        rows = [
+            np.pad(b.scores, ((0, 0), (0, width - len(b.people))), constant_values=-np.inf)
+            for b in self.blocks
+        ]
         return np.concatenate(rows), np.concatenate([block.truth for block in self.blocks])
 
     def confusions(self, most: int = 8) -> list[tuple[str, str, int]]:
@@ -86,24 +103,44 @@ class Result:
     @cached_property
     def figures(self) -> dict[str, Any]:
         """What `--json` prints. Rates are fractions, and a figure that does not apply is absent."""
-        figures = {"method": self.method, "sweep": self.sweep and dict([self.sweep]), "probes_as_unlabeled": self.transductive, "error": self.error}
+        figures: dict[str, Any] = {
+            "method": self.method,
+            "sweep": self.sweep and dict([self.sweep]),
+            "probes_as_unlabeled": self.transductive,
+            "error": self.error,
+        }
         if self.error:
             return figures
         if self.blocks and (self.matrix[1] >= 0).any():
             figures |= self._identification()
         if all(map(len, self.pairs)):
             figures |= self._verification()
-        figures["failed"] = float(np.isneginf(self.given.score).mean()) if self.given else metrics.failure_rate(self.matrix[0])
-        figures |= {name: value for name, value in (self.separability._asdict() if self.separability else {}).items() if np.isfinite(value)}
+        figures["failed"] = (
+            float(np.isneginf(self.given.score).mean())
+            if self.given
+            else metrics.failure_rate(self.matrix[0])
+        )
+        figures |= {
+            name: value
+            for name, value in (self.separability._asdict() if self.separability else {}).items()
+            if np.isfinite(value)
+        }
         return figures | ({"seconds": self.seconds} if self.seconds else {})
 
     def _identification(self) -> dict[str, Any]:
         scores, truth = self.matrix
         known = truth >= 0
-        whose, names = np.concatenate([b.whose for b in self.blocks]), np.array([b.name for b in self.blocks for _ in b.whose])
+        whose, names = (
+            np.concatenate([b.whose for b in self.blocks]),
+            np.array([b.name for b in self.blocks for _ in b.whose]),
+        )
         hits, in_five = (within_rank(*metrics.ranks(scores, truth), min(k, scores.shape[1])) for k in (1, 5))
         sets = {
-            name: {"probes": int(own.sum()), "rank1": float(hits[own].mean()), "rank5": float(in_five[own].mean())}
+            name: {
+                "probes": int(own.sum()),
+                "rank1": float(hits[own].mean()),
+                "rank5": float(in_five[own].mean()),
+            }
             for name in dict.fromkeys(names[known].tolist())
             for own in [names[known] == name]
         }
@@ -121,7 +158,10 @@ class Result:
             figures["fnir_at_fpir"] = metrics.fnir_at_fpir(scores, truth, RATE)
             if self.blocks[0].threshold is not None:
                 named = best > np.array([block.threshold for block in self.blocks for _ in block.whose])
-                figures |= {"named": float(np.mean(hits * named[known])), "fpir": float(named[strangers].mean())}
+                figures |= {
+                    "named": float(np.mean(hits * named[known])),
+                    "fpir": float(named[strangers].mean()),
+                }
         return figures
 
     def _verification(self) -> dict[str, Any]:
@@ -136,7 +176,9 @@ class Result:
         kept = np.append(np.flatnonzero(genuine & np.isfinite(score)), impostors[:MOST_RESAMPLED])
         score, genuine, person = score[kept], genuine[kept], person[kept].astype(str)
         if len(set(person)) > 1:
-            figures["eer_interval"] = metrics.interval(lambda rows: metrics.eer(score[rows[genuine[rows]]], score[rows[~genuine[rows]]]), person)
+            figures["eer_interval"] = metrics.interval(
+                lambda rows: metrics.eer(score[rows[genuine[rows]]], score[rows[~genuine[rows]]]), person
+            )
         return figures
 
 

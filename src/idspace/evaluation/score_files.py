@@ -23,7 +23,9 @@ def evaluate_scores(*files: Source) -> Evaluation:
             results.append(result)
         except InputError as error:
             results.append(Result(name, error=error.cause))
-    return Evaluation(", ".join(result.method for result in results), "scores", "Scores read from files.", results)
+    return Evaluation(
+        ", ".join(result.method for result in results), "scores", "Scores read from files.", results
+    )
 
 
 def _blocks(scores: Scores) -> list[Block]:

@@ -41,17 +41,28 @@ class Runner:
         method = next(item.vectors for item in self.items if item.vectors).encoder.method
         if self.transductive and method.name in SEMI_SUPERVISED:
             plain = replace(self, transductive=False)
-            parts = [plain(Trial(trial.training, [each], np.append(trial.unlabelled, each.probes))) for each in trial.rounds]
+            parts = [
+                plain(Trial(trial.training, [each], np.append(trial.unlabelled, each.probes)))
+                for each in trial.rounds
+            ]
             return parts[0]._replace(blocks=[block for part in parts for block in part.blocks])
         usable, vectors, people = self._usable(trial.training)
         if not usable:
             raise IdspaceError("no training recording can be used")
-        chosen = training_subset(people, list(map(len, vectors)), [self.items[index].digest for index in usable])
-        training = [vectors[i] for i in chosen], [people[i] for i in chosen], self._usable(trial.unlabelled)[1]
+        chosen = training_subset(
+            people, list(map(len, vectors)), [self.items[index].digest for index in usable]
+        )
+        training = (
+            [vectors[i] for i in chosen],
+            [people[i] for i in chosen],
+            self._usable(trial.unlabelled)[1],
+        )
         recognizer = Recognizer.fit(*training)
         tail = self.fpir and calibrate(recognizer, *training)
 
-        blocks, seen, whose = [], [], []
+        blocks: list[Block] = []
+        seen: list[Array] = []
+        whose: list[str] = []
         for name, gallery, asked in trial.rounds:
             columns = np.unique([self.items[index].person for index in gallery]).tolist()
             (usable, vectors, people), (_, enrolled, members) = self._usable(asked), self._usable(gallery)
@@ -65,9 +76,15 @@ class Runner:
                 scores[np.ix_(np.isin(asked, usable), np.isin(columns, references.people))] = found
                 seen, whose = seen + probes, whose + people
             # Distances are pooled over folds, so each fold's are set to the scale of its own references.
-            size = np.sqrt(references.rows.var(axis=0).sum()) or 1 if method.nearest and usable and enrolled else 1
+            size = (
+                np.sqrt(references.rows.var(axis=0).sum()) or 1
+                if method.nearest and usable and enrolled
+                else 1
+            )
             threshold = tail.threshold(self.fpir, len(columns)) / size if tail and self.fpir else None
-            names, persons = ([getattr(self.items[index], key) for index in asked] for key in ("name", "person"))
+            names, persons = (
+                [getattr(self.items[index], key) for index in asked] for key in ("name", "person")
+            )
             blocks.append(Block(name, scores / size, columns, names, persons, threshold))
         if not seen:
             return Outcome(blocks, np.empty((0, 0)), np.empty(0))
@@ -76,4 +93,8 @@ class Runner:
 
     def _usable(self, indices: Array) -> tuple[list[int], list[Encoded], list[str]]:
         items = {int(index): item for index in indices if (item := self.items[index]).vectors}
-        return list(items), [item.vectors for item in items.values() if item.vectors], [item.person for item in items.values()]
+        return (
+            list(items),
+            [item.vectors for item in items.values() if item.vectors],
+            [item.person for item in items.values()],
+        )

@@ -38,9 +38,13 @@ def gabor_magnitudes(
             cos_sin, sin_sin = products[:, 1, :rows], products[:, 1, rows:]
             power = np.empty((orientations, rows, columns * size), np.float32)
             power[:angles] = (cos_cos - sin_sin) ** 2 + (sin_cos + cos_sin) ** 2
-            power[: angles - 1 : -1] = (cos_cos[mirrored] + sin_sin[mirrored]) ** 2 + (sin_cos[mirrored] - cos_sin[mirrored]) ** 2
+            power[: angles - 1 : -1] = (cos_cos[mirrored] + sin_sin[mirrored]) ** 2 + (
+                sin_cos[mirrored] - cos_sin[mirrored]
+            ) ** 2
             np.sqrt(power, out=power)
-            result[start : start + size, scale] = power.reshape(orientations, rows, columns, size).transpose(3, 0, 1, 2)
+            result[start : start + size, scale] = power.reshape(orientations, rows, columns, size).transpose(
+                3, 0, 1, 2
+            )
     return result
 
 
@@ -65,8 +69,15 @@ def _bank(
         fade_x, fade_y = (k / sigma * np.exp(-((k * z / sigma) ** 2) / 2) for z in (x, y))
         waves = [wave(k * np.cos(angle) * x) * fade_x for angle in angles for wave in (np.cos, np.sin)]
         across.append(np.vstack([*waves, fade_x]))
-        down.append([np.vstack([wave(k * np.sin(angle) * y) * fade_y for wave in (np.cos, np.sin)]) for angle in angles])
+        down.append(
+            [
+                np.vstack([wave(k * np.sin(angle) * y) * fade_y for wave in (np.cos, np.sin)])
+                for angle in angles
+            ]
+        )
         blur.append(fade_y * np.exp(-(sigma**2) / 2))
     # Values near underflow would make every product with them many times slower.
-    first, second, third = (np.where(np.abs(b) < 1e-12, 0, b).astype(np.float32) for b in (across, down, blur))
+    first, second, third = (
+        np.where(np.abs(b) < 1e-12, 0, b).astype(np.float32) for b in (across, down, blur)
+    )
     return first, second, third

@@ -38,7 +38,15 @@ class GaborFeatures(_ImageFeatures):
     mean and unit variance, as equation 5 does.
     """
 
-    def __init__(self, scales: int = 5, orientations: int = 8, downsample: int = 4, *, sigma: float = 2 * np.pi, standardize: bool = True) -> None:
+    def __init__(
+        self,
+        scales: int = 5,
+        orientations: int = 8,
+        downsample: int = 4,
+        *,
+        sigma: float = 2 * np.pi,
+        standardize: bool = True,
+    ) -> None:
         self.scales = scales
         self.orientations = orientations
         self.downsample = downsample

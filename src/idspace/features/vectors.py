@@ -21,9 +21,8 @@ class Features:
     # The rest is for the default recogniser.
     ridge: float = 0.02  # in people's worth of variance that is the same in every direction
     between: float = 0.2  # how far the differences between people are whitened too
-    # What stands in for strangers while a gallery has too few people to measure them.
-    stranger_spread: float = 0.36  # of their scores
-    stranger_distances: tuple[float, ...] = (1.0,)  # in each block, from one person to the nearest 1% of them
+    # For a gallery of one person: how far from them, in each block, the nearest 1% of strangers lie.
+    stranger_distances: tuple[float, ...] = (1.0,)
 
 
 def locally_normalised(magnitudes: Array, power: float) -> Array:

@@ -31,7 +31,9 @@ def add(store: Store, readings: Sequence[Reading], site: str | None = None) -> t
         if reading.error:
             change.failures.append(Failure(name, reading.error))
         elif person and len(names) > 1:
-            change.failures.append(Failure(name, f"the same recording is also filed as {', '.join(sorted(names - {person}))}"))
+            change.failures.append(
+                Failure(name, f"the same recording is also filed as {', '.join(sorted(names - {person}))}")
+            )
         elif any((copy.person, copy.site) == (person, site) for copy in copies):
             change.unchanged.append(name)
         else:
@@ -50,7 +52,9 @@ def named(store: Store, recording: str) -> list[Entry]:
     """The entries of the recording with this path, or with a path that ends so."""
     entries, wanted = store.entries(), Path(recording)
     found = [entry for entry in entries if entry.name == _printable(wanted.absolute())]
-    found = found or [e for e in entries if wanted.parts and Path(e.name).parts[-len(wanted.parts) :] == wanted.parts]
+    found = found or [
+        e for e in entries if wanted.parts and Path(e.name).parts[-len(wanted.parts) :] == wanted.parts
+    ]
     if len(names := sorted({entry.name for entry in found})) > 1:
         raise IdspaceError(f"{recording!r} could be {' or '.join(names[:3])}: give more of its path")
     return found
@@ -66,7 +70,9 @@ def unlabelled_matches(store: Store, person: str) -> list[Entry]:
     corrections = {site: trained.correction(site) or (1, 0) for site in {entry.site for entry in entries}}
     matches = []
     for entry in entries:
-        scores = trained.references.scores([trained.recognizer.probe(model.stored_templates(store, entry))])[0]
+        scores = trained.references.scores([trained.recognizer.probe(model.stored_templates(store, entry))])[
+            0
+        ]
         scale, shift = corrections[entry.site]
         if column in (np.argmax(scores), np.argmax(scores * scale + shift)) or scores[column] >= threshold:
             matches.append(entry)
@@ -85,7 +91,9 @@ def remove(store: Store, person: str | None, recording: str | None, site: str | 
         raise IdspaceError(f"the gallery holds no {person or recording or site!r}", store.path)
     change = Change()
     if person is not None and (matches := unlabelled_matches(store, person)):
-        change.notes = [f"also removed the unlabelled {entry.name}, which may be of {person}" for entry in matches]
+        change.notes = [
+            f"also removed the unlabelled {entry.name}, which may be of {person}" for entry in matches
+        ]
         entries += matches
     for entry in entries:
         store.delete(entry)

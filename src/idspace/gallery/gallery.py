@@ -35,7 +35,12 @@ class Gallery:
         self._models: dict[tuple[str, ...] | None, Model] = {}
 
     def enroll(
-        self, *sources: "Source", person: str | None = None, kind: str | None = None, method: str | None = None, **options: Any
+        self,
+        *sources: "Source",
+        person: str | None = None,
+        kind: str | None = None,
+        method: str | None = None,
+        **options: Any,
     ) -> Change:
         """Add recordings of people. A `method` other than the gallery's replaces it."""
         from idspace.gallery import changes, model
@@ -57,10 +62,15 @@ class Gallery:
             change, added = changes.add(store, readings)
             if added or store.settings().get("trained_at") == "0":
                 mistakes = model.update(store, added)
-                change.notes = [f"{e.name} is filed as {e.person}, but looks far more like {other}" for e, other in mistakes.items()]
+                change.notes = [
+                    f"{e.name} is filed as {e.person}, but looks far more like {other}"
+                    for e, other in mistakes.items()
+                ]
         return change
 
-    def identify(self, *sources: "Source", top: int = 5, site: str | None = None, fpir: float = 0.01, **options: Any) -> list[Identification]:
+    def identify(
+        self, *sources: "Source", top: int = 5, site: str | None = None, fpir: float = 0.01, **options: Any
+    ) -> list[Identification]:
         """Who is in each recording. At most `fpir` of strangers are meant to be given a name."""
         from idspace.gallery import matching
 
@@ -68,14 +78,18 @@ class Gallery:
             raise IdspaceError(f"top must be 1 or more, not {top}")
         return self._match(matching.identify, sources, options, None, site, fpir, top)
 
-    def verify(self, person: str, *sources: "Source", site: str | None = None, fmr: float = 0.01, **options: Any) -> list[Verification]:
+    def verify(
+        self, person: str, *sources: "Source", site: str | None = None, fmr: float = 0.01, **options: Any
+    ) -> list[Verification]:
         """Whether each recording is of `person`. At most `fmr` of other people are meant to match."""
         from idspace.gallery import matching
 
-        return self._match(matching.verify, sources, options, clean_name(person), site, fmr, clean_name(person))
+        return self._match(
+            matching.verify, sources, options, clean_name(person), site, fmr, clean_name(person)
+        )
 
     def adapt(self, site: str, *sources: "Source", **options: Any) -> Change:
-        """Add unlabelled recordings made at `site`, from which `identify` and `verify` then correct for it."""
+        """Add unlabelled recordings made at `site`, so that `identify` and `verify` can correct for it."""
         from idspace.gallery import changes, model
 
         self._model()
@@ -93,7 +107,9 @@ class Gallery:
         settings = self.settings()
         name = parse_method(method or settings["method"], settings["kind"]).name
         if unlabeled and name not in SEMI_SUPERVISED:
-            raise IdspaceError(f"{name} cannot learn from unlabelled recordings: use {', '.join(SEMI_SUPERVISED)}, or adapt")
+            raise IdspaceError(
+                f"{name} cannot learn from unlabelled recordings: use {', '.join(SEMI_SUPERVISED)}, or adapt"
+            )
         readings = _read([unlabeled], settings["kind"], options) if unlabeled else []
         with self._writing() as store:
             if not store.count():
@@ -103,16 +119,29 @@ class Gallery:
             model.train(store)
         return change
 
-    def remove(self, person: str | None = None, *, recording: str | os.PathLike[str] | None = None, site: str | None = None) -> Change:
+    def remove(
+        self,
+        person: str | None = None,
+        *,
+        recording: str | os.PathLike[str] | None = None,
+        site: str | None = None,
+    ) -> Change:
         """Erase a person, with the unlabelled recordings that may be theirs; or a recording; or a site."""
         from idspace.gallery import changes
 
         if [person, recording, site].count(None) != 2:
             raise IdspaceError("give one of a person, a recording and a site")
         with self._writing() as store:
-            change = changes.remove(store, person and clean_name(person), recording and os.fspath(recording), site and clean_name(site))
+            change = changes.remove(
+                store,
+                person and clean_name(person),
+                os.fspath(recording) if recording else None,
+                site and clean_name(site),
+            )
         if not compact(self.path):
-            change.notes.append("the data is overwritten, but there was no room to rewrite the file, so a name may linger in it")
+            change.notes.append(
+                "the data is overwritten, but the file could not be rewritten, so a name may linger in it"
+            )
         return change
 
     def people(self) -> dict[str, int]:
@@ -129,21 +158,35 @@ class Gallery:
     def recordings(self) -> list[dict[str, Any]]:
         """Every recording's name, person, site and number of samples."""
         with transaction(self.path) as store:
-            return [{"recording": e.name, "person": e.person, "site": e.site, "samples": e.size} for e in store.entries()]
+            return [
+                {"recording": e.name, "person": e.person, "site": e.site, "samples": e.size}
+                for e in store.entries()
+            ]
 
     def settings(self) -> dict[str, str]:
         """The gallery's `kind` and `method`."""
         with transaction(self.path) as store:
             return {name: value for name, value in store.settings().items() if name in ("kind", "method")}
 
-    def _match(self, answer: Any, sources: "Sequence[Source]", options: dict[str, Any], person: str | None, site: str | None, rate: float, argument: object) -> list[Any]:
+    def _match(
+        self,
+        answer: Any,
+        sources: "Sequence[Source]",
+        options: dict[str, Any],
+        person: str | None,
+        site: str | None,
+        rate: float,
+        argument: object,
+    ) -> list[Any]:
         site = site and clean_name(site)
         stored = self._model()
         stored.tail.threshold(rate), stored.correction(site)  # refuse before the long part
         if person is not None and person not in stored.references.people:
             raise IdspaceError(f"{person!r} is not enrolled", self.path)
         readings = _read(sources, self.settings()["kind"], options)
-        return list(answer(lambda joints: self._model(joints) if joints else stored, readings, argument, site, rate))
+        return list(
+            answer(lambda joints: self._model(joints) if joints else stored, readings, argument, site, rate)
+        )
 
     def _model(self, joints: tuple[str, ...] | None = None) -> "Model":
         """The model, kept in memory for as long as the file stays as it is."""
@@ -170,12 +213,22 @@ def _one_kind(stored: str | None, asked: str | None) -> str | None:
     return stored or asked
 
 
-def _read(sources: "Sequence[Source]", kind: str, options: dict[str, Any], labelled: bool = False, person: str | None = None) -> "list[Reading]":
+def _read(
+    sources: "Sequence[Source]",
+    kind: str,
+    options: dict[str, Any],
+    labelled: bool = False,
+    person: str | None = None,
+) -> "list[Reading]":
     """With `labelled`, a recording of nobody is refused; without, people are left off."""
     from idspace.io.sources import find_recordings
     from idspace.recognition.kinds import read_all
 
     recordings = find_recordings(sources, kind, person)
-    readings = read_all(recordings if labelled else [replace(r, person=None) for r in recordings], kind, ReadOptions(**options))
+    readings = read_all(
+        recordings if labelled else [replace(r, person=None) for r in recordings],
+        kind,
+        ReadOptions(**options),
+    )
     nobody = "no person is given: use --person, a folder for each person, or a manifest's person column"
     return [r.refused(nobody) if labelled and not (r.recording.person or r.error) else r for r in readings]

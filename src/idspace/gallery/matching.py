@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 
-
 from idspace.arrays import Array
 from idspace.gallery.model import BATCH, Model
 from idspace.gallery.results import Candidate, Identification, Verification
@@ -14,20 +13,26 @@ ModelFor = Callable[[tuple[str, ...] | None], Model]  # the stored model, or one
 log = logging.getLogger("idspace")
 
 
-def identify(model_for: ModelFor, readings: Sequence[Reading], top: int, site: str | None, fpir: float) -> list[Identification]:
+def identify(
+    model_for: ModelFor, readings: Sequence[Reading], top: int, site: str | None, fpir: float
+) -> list[Identification]:
     readings = _usable(model_for(None), readings, fpir)
     results = [Identification(str(reading.recording.path), error=reading.error) for reading in readings]
     for model, places, probes in _probes(model_for, readings):
         people = model.references.people
         threshold = model.tail.threshold(fpir, against=len(people))
-        for place, columns, scores in zip(places, *model.references.best(probes, top, *model.correction(site)), strict=True):
+        for place, columns, scores in zip(
+            places, *model.references.best(probes, top, *model.correction(site)), strict=True
+        ):
             candidates = [Candidate(people[c], float(s)) for c, s in zip(columns, scores, strict=True)]
             person = candidates[0].person if scores[0] > threshold else None
             results[place] = Identification(results[place].recording, person, candidates, threshold)
     return results
 
 
-def verify(model_for: ModelFor, readings: Sequence[Reading], person: str, site: str | None, fmr: float) -> list[Verification]:
+def verify(
+    model_for: ModelFor, readings: Sequence[Reading], person: str, site: str | None, fmr: float
+) -> list[Verification]:
     readings = _usable(model_for(None), readings, fmr)
     results = [Verification(str(reading.recording.path), error=reading.error) for reading in readings]
     for model, places, probes in _probes(model_for, readings):
@@ -46,7 +51,9 @@ def _usable(model: Model, readings: Sequence[Reading], rate: float) -> list[Read
     return screened(readings, encoder.method, encoder.context, together=False)
 
 
-def _probes(model_for: ModelFor, readings: Sequence[Reading]) -> Iterator[tuple[Model, list[int], list[Array]]]:
+def _probes(
+    model_for: ModelFor, readings: Sequence[Reading]
+) -> Iterator[tuple[Model, list[int], list[Array]]]:
     """Batches of probes, with their places among `readings` and the model for the joints that they have."""
     encoder = model_for(None).recognizer.encoder
     groups: dict[tuple[str, ...] | None, list[int]] = {}

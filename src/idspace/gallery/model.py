@@ -54,7 +54,9 @@ def load(store: Store) -> Model:
     if store.settings()["trained_at"] == "0":
         raise IdspaceError("nobody is enrolled", store.path)
     recognizer = load_recognizer(store)
-    model = Model(recognizer, load_references(store, recognizer), Tail(**json.loads(store.get("model", "tail"))))
+    model = Model(
+        recognizer, load_references(store, recognizer), Tail(**json.loads(store.get("model", "tail")))
+    )
     for entry in store.entries_of(None):
         if entry.site is not None:
             model.sites.setdefault(entry.site, []).append(recognizer.probe(stored_templates(store, entry)))
@@ -72,8 +74,13 @@ def train(store: Store, joints: tuple[str, ...] | None = None, new: Sequence[Ent
     """
     method, entries = stored_method(store), store.entries()
     enrolled = [entry for entry in entries if entry.person is not None]
-    members = [enrolled[i] for i in training_subset(_people(enrolled), [e.size for e in enrolled], [e.digest for e in enrolled])]
-    unlabelled = [e for e in entries if e.person is None and e.site is None and method.name in SEMI_SUPERVISED]
+    members = [
+        enrolled[i]
+        for i in training_subset(_people(enrolled), [e.size for e in enrolled], [e.digest for e in enrolled])
+    ]
+    unlabelled = [
+        e for e in entries if e.person is None and e.site is None and method.name in SEMI_SUPERVISED
+    ]
     unlabelled = [unlabelled[index] for index in spread_out(len(unlabelled), BATCH)]
     encoder = Encoder.fit(method, StoredSamples(store, entries), joints)
     encoded = encoder.encode(StoredSamples(store, members + unlabelled))
@@ -94,7 +101,9 @@ def train(store: Store, joints: tuple[str, ...] | None = None, new: Sequence[Ent
         if entry.site is not None:
             model.sites.setdefault(entry.site, []).append(recognizer.probe(templates[entry]))
     ids = {entry.id for entry in new}
-    found = held_out_mistakes(recognizer, *training[:2], [i for i, entry in enumerate(members) if entry.id in ids])
+    found = held_out_mistakes(
+        recognizer, *training[:2], [i for i, entry in enumerate(members) if entry.id in ids]
+    )
     model.mistakes = {members[index]: other for index, other in found.items()}
     if joints is None:
         _save(store, model, templates, rows)
@@ -134,7 +143,9 @@ def _must_retrain(store: Store, added: Sequence[Entry], removed: Sequence[Entry]
     trained_at = int(settings.get("trained_at", 0))
     if not trained_at or any(entry.trained for entry in removed):
         return True
-    if any(e.person is not None for e in added) and (settings["large"] == "False" or store.count() > GROWTH * trained_at):
+    if any(e.person is not None for e in added) and (
+        settings["large"] == "False" or store.count() > GROWTH * trained_at
+    ):
         return True
     encoder = load_recognizer(store).encoder
     # Some features learn from every recording, and none may keep a trace of one that is removed.
@@ -146,10 +157,14 @@ def _people(entries: Sequence[Entry]) -> list[str]:
     return [str(entry.person) for entry in entries]
 
 
-def _embedded(store: Store, recognizer: Recognizer, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Array]]:
+def _embedded(
+    store: Store, recognizer: Recognizer, entries: Sequence[Entry]
+) -> Iterator[tuple[Entry, Array]]:
     for start in range(0, len(entries), BATCH):
         batch = entries[start : start + BATCH]
-        yield from zip(batch, recognizer.templates(recognizer.encoder.encode(StoredSamples(store, batch))), strict=True)
+        yield from zip(
+            batch, recognizer.templates(recognizer.encoder.encode(StoredSamples(store, batch))), strict=True
+        )
 
 
 def _save(store: Store, model: Model, templates: dict[Entry, Array], references: dict[str, Array]) -> None:
@@ -160,4 +175,7 @@ def _save(store: Store, model: Model, templates: dict[Entry, Array], references:
         store.put("reference", person, pack_rows(rows))
     for entry, rows in templates.items():
         store.put("templates", entry.id, pack_rows(rows))
-    store.set("large", len(references) > MOST_PEOPLE or sum(e.size for e in templates if e.person is not None) > MOST_ROWS)
+    store.set(
+        "large",
+        len(references) > MOST_PEOPLE or sum(e.size for e in templates if e.person is not None) > MOST_ROWS,
+    )

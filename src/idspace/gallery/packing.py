@@ -25,7 +25,7 @@ def unpack(data: bytes) -> Arrays:
 
 def pack_rows(rows: Array) -> bytes:
     """A matrix as its width and its values: far quicker to read than .npy, which counts with a million."""
-    return rows.shape[1].to_bytes(4, "little") + rows.astype(ROW).tobytes()
+    return len(rows[0]).to_bytes(4, "little") + rows.astype(ROW).tobytes()
 
 
 def unpack_rows(data: bytes) -> Array:

@@ -14,6 +14,7 @@ APPLICATION_ID = int.from_bytes(b"idsp")
 FORMAT_VERSION = 1
 LONGEST_WAIT = 3_600  # seconds, for another writer
 CHECKED_UP_TO = 2**25  # bytes; a larger file is checked only in the parts that are read
+SETTINGS = {"kind", "method", "trained_at", "revision"}
 SCHEMA = """
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE recordings (
@@ -61,7 +62,9 @@ class Store:
             self._run("REPLACE INTO settings VALUES (?, ?)", (name, str(value)))
 
     def people(self) -> dict[str, int]:
-        return dict(self._run("SELECT person, count(*) FROM recordings WHERE person NOT NULL GROUP BY person"))
+        return dict(
+            self._run("SELECT person, count(*) FROM recordings WHERE person NOT NULL GROUP BY person")
+        )
 
     def count(self) -> int:
         return int(self._run("SELECT count(person) FROM recordings").fetchone()[0])
@@ -76,7 +79,9 @@ class Store:
         query = "SELECT * FROM recordings WHERE digest = ? OR file_digest = ?"
         return list(map(Entry._make, self._run(query, (digest, file_digest))))
 
-    def add(self, name: str, person: str | None, site: str | None, size: int, digests: tuple[str, str]) -> Entry:
+    def add(
+        self, name: str, person: str | None, site: str | None, size: int, digests: tuple[str, str]
+    ) -> Entry:
         query = "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, ?, 0) RETURNING *"
         return Entry._make(self._run(query, (name, person, site, size, *digests)).fetchall()[0])
 
@@ -90,7 +95,9 @@ class Store:
             self._run("UPDATE recordings SET trained = 1 WHERE id = ?", (entry.id,))
 
     def put(self, role: str, owner: object, data: bytes) -> None:
-        self._run("REPLACE INTO blobs VALUES (?, ?, ?, ?)", (role, str(owner), _checksum(str(owner), data), data))
+        self._run(
+            "REPLACE INTO blobs VALUES (?, ?, ?, ?)", (role, str(owner), _checksum(str(owner), data), data)
+        )
 
     def get(self, role: str, owner: object) -> bytes:
         query = "SELECT owner, checksum, data FROM blobs WHERE role = ? AND owner = ?"
@@ -138,16 +145,18 @@ def transaction(path: Path, write: bool = False, create: bool = False) -> Iterat
         raise GalleryError("no such gallery", path)
     with _connect(path) as connection:
         connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-        if not _has_gallery(connection, path):
+        if not (existed := _has_gallery(connection, path)):
             if not create:
                 raise GalleryError("no such gallery: the file is empty", path)
             pragmas = f"PRAGMA application_id = {APPLICATION_ID}", f"PRAGMA user_version = {FORMAT_VERSION}"
             for statement in (*SCHEMA.split(";"), *pragmas):
                 connection.execute(statement)
-        elif write and path.stat().st_size <= CHECKED_UP_TO:
-            if connection.execute("PRAGMA integrity_check(1)").fetchone() != ("ok",):
-                raise GalleryError("the gallery is damaged: it fails SQLite's integrity check", path)
-        yield Store(connection, path)
+        elif write and path.stat().st_size <= CHECKED_UP_TO and not _is_sound(connection):
+            raise GalleryError("the gallery is damaged: it fails an integrity check", path)
+        store = Store(connection, path)
+        if existed and not set(store.settings()) >= SETTINGS:
+            raise GalleryError("the gallery is damaged: its settings are missing", path)
+        yield store
         connection.execute("COMMIT")
 
 
@@ -162,7 +171,11 @@ def compact(path: Path) -> bool:
 @contextmanager
 def _connect(path: Path) -> Iterator[sqlite3.Connection]:
     try:
-        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", LONGEST_WAIT, isolation_level=None, uri=True)) as connection:
+        with closing(
+            sqlite3.connect(
+                f"{path.absolute().as_uri()}?mode=rw", LONGEST_WAIT, isolation_level=None, uri=True
+            )
+        ) as connection:
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA trusted_schema = OFF")
             yield connection
@@ -171,7 +184,18 @@ def _connect(path: Path) -> Iterator[sqlite3.Connection]:
         if name == "SQLITE_NOTADB":
             raise GalleryError("not an idspace gallery", path) from error
         damaged = name.startswith(("SQLITE_CORRUPT", "SQLITE_ERROR"))
-        raise GalleryError(f"the gallery is {'damaged' if damaged else 'unchanged'}: {error}", path) from error
+        raise GalleryError(
+            f"the gallery is {'damaged' if damaged else 'unchanged'}: {error}", path
+        ) from error
+
+
+def _is_sound(connection: sqlite3.Connection) -> bool:
+    """The file's structure, and every checksum."""
+    blobs = connection.execute("SELECT owner, checksum, data FROM blobs")
+    intact = all(
+        isinstance(data, bytes) and checksum == _checksum(str(owner), data) for owner, checksum, data in blobs
+    )
+    return intact and connection.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
 
 
 def _has_gallery(connection: sqlite3.Connection, path: Path) -> bool:
@@ -182,5 +206,7 @@ def _has_gallery(connection: sqlite3.Connection, path: Path) -> bool:
     if application != APPLICATION_ID:
         raise GalleryError("not an idspace gallery", path)
     if version != FORMAT_VERSION:
-        raise GalleryError(f"the gallery has format {version}, and this idspace reads {FORMAT_VERSION}: upgrade it", path)
+        raise GalleryError(
+            f"the gallery has format {version}, and this idspace reads {FORMAT_VERSION}: upgrade it", path
+        )
     return True

@@ -5,7 +5,7 @@ from os import PathLike
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from idspace.arrays import Array
 from idspace.errors import InputError, reading
@@ -40,7 +40,7 @@ def read_image(path: str | PathLike[str], at_least: int | None = None, backdrop:
                     image.draft("L", (at_least, at_least))
                 ImageOps.exif_transpose(image, in_place=True)
                 return _grey(image, backdrop)
-        except Image.UnidentifiedImageError as error:
+        except UnidentifiedImageError as error:
             raise InputError("not an image: JPEG, PNG, PGM, BMP, TIFF, WebP and GIF are read") from error
         except InputError:
             raise

@@ -36,7 +36,9 @@ def _stack(path: Path) -> Array:
     except Exception as error:  # NumPy's header parser fails in many ways on damaged bytes
         raise InputError(f"not a readable .npy file of numbers: {error}") from error
     if stack.ndim != 3 or stack.dtype.kind not in "buif" or not stack.size:
-        raise InputError(f"expected numbers of shape (frames, height, width), not {stack.dtype} {stack.shape}")
+        raise InputError(
+            f"expected numbers of shape (frames, height, width), not {stack.dtype} {stack.shape}"
+        )
     check_limit("frames", len(stack))
     check_limit("pixels", stack[0].size)
     return np.asarray(stack)

@@ -27,7 +27,7 @@ class Scores(NamedTuple):
 
 
 def read_scores(path: str | PathLike[str]) -> Scores:
-    """Read bob's CSV, or lines of `label score`, `claimed real probe score` or `claimed model real probe score`."""
+    """Read bob's CSV, or lines of `label score` or `claimed [model] real probe score`."""
     with reading(path):
         text = read_text(Path(path))
         return _from_table(text) if find_header(text, _is_header) else _from_columns(text)
@@ -47,7 +47,11 @@ def _from_table(text: str) -> Scores:
 
 
 def _from_columns(text: str) -> Scores:
-    numbered = [(line, row) for line, row in enumerate(map(str.split, text.split("\n")), 1) if row and row[0][0] != "#"]
+    numbered = [
+        (line, row)
+        for line, row in enumerate(map(str.split, text.split("\n")), 1)
+        if row and row[0][0] != "#"
+    ]
     if not numbered or len(numbered[0][1]) not in (2, 4, 5):
         raise InputError(f"expected a CSV with {', '.join(COLUMNS)}, or lines of 2, 4 or 5 columns")
     lines, rows = zip(*numbered, strict=True)
@@ -66,7 +70,12 @@ def _from_columns(text: str) -> Scores:
 def _values(words: Iterable[str], lines: Iterable[int]) -> Array:
     """bob writes nan, or nothing, for a failure to acquire."""
     failed = {"", "nan", "none", "-inf"}
-    return np.array([-np.inf if w.lower() in failed else number(w, f"a value on line {n}") for w, n in zip(words, lines, strict=True)])
+    return np.array(
+        [
+            -np.inf if w.lower() in failed else number(w, f"a value on line {n}")
+            for w, n in zip(words, lines, strict=True)
+        ]
+    )
 
 
 def _named(score: Array, *names: Iterable[str]) -> Scores:
@@ -80,4 +89,6 @@ def write_scores(path: str | PathLike[str], scores: Scores) -> None:
         names = (map(as_cell, each.tolist()) for each in (scores.probe, scores.person, scores.reference))
         writer = csv.writer(file)
         writer.writerow([PROBE_COLUMNS[0], *COLUMNS])
-        writer.writerows(zip(*names, np.where(np.isneginf(scores.score), np.nan, scores.score).tolist(), strict=True))
+        writer.writerows(
+            zip(*names, np.where(np.isneginf(scores.score), np.nan, scores.score).tolist(), strict=True)
+        )

@@ -62,7 +62,7 @@ def infer_kind(sources: Iterable[Source]) -> str:
         if not source.exists():
             raise InputError("No such file or directory", source)
         paths = [r.path for r in read_manifest(source)] if _is_manifest(source) else [source]
-        for path in (below for path in paths for below in (path.rglob("*") if path.is_dir() else [path])):
+        for path in (below for each in paths for below in (each.rglob("*") if each.is_dir() else [each])):
             if path.suffix.lower() in VIDEOS | {".npy"}:
                 kinds.add("silhouette")
             elif _is_recording(path, "motion") or (path == source and path.suffix.lower() in READERS):
@@ -83,7 +83,11 @@ def read_manifest(path: Path) -> list[Recording]:
             points = [number(mark, f"a landmark on line {line}") for mark in marks if any(marks)]
             target = path.parent / name
             target = target if "\\" not in name or target.exists() else path.parent / name.replace("\\", "/")
-            recordings.append(Recording(target, clean_name(person) if person else None, session or None, tuple(points) or None))
+            recordings.append(
+                Recording(
+                    target, clean_name(person) if person else None, session or None, tuple(points) or None
+                )
+            )
         return recordings
 
 
@@ -126,7 +130,9 @@ def _is_recording(path: Path, kind: str) -> bool:
     if not path.is_file():
         return False
     if kind == "motion":
-        return suffix in READERS and (suffix not in TABLES or bool(find_header(_head(path), is_joint_table_header)))
+        return suffix in READERS and (
+            suffix not in TABLES or bool(find_header(_head(path), is_joint_table_header))
+        )
     if kind == "silhouette":
         return suffix in VIDEOS or suffix == ".npy"
     from idspace.io.images import is_image

@@ -43,7 +43,10 @@ def numbers(rows: Sequence[Sequence[str]], lines: Sequence[int]) -> Array:
     except ValueError:
         return np.array(
             [
-                [np.nan if cell.lower() in MISSING else number(cell, f"a value on line {line}") for cell in row]
+                [
+                    np.nan if cell.lower() in MISSING else number(cell, f"a value on line {line}")
+                    for cell in row
+                ]
                 for row, line in zip(rows, lines, strict=True)
             ]
         )
@@ -132,4 +135,6 @@ def split_rows(text: str, skip: int, delimiter: str) -> Iterator[tuple[int, list
 
 def as_cell(text: str) -> str:
     """`text` for a CSV cell, behind an apostrophe where a spreadsheet would run it as a formula."""
-    return f"'{text}" if text.startswith(tuple("=+-@\t\r")) and not re.fullmatch(r"[+-]?[\d.]+", text) else text
+    return (
+        f"'{text}" if text.startswith(tuple("=+-@\t\r")) and not re.fullmatch(r"[+-]?[\d.]+", text) else text
+    )

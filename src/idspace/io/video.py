@@ -38,19 +38,25 @@ def _decode(container: "av.container.InputContainer", stream: "av.VideoStream") 
         raise InputError("cannot decode the video: its codec is not known")
     check_limit("pixels", stream.width * stream.height)
     check_limit("frames", stream.frames)
-    stream.thread_type = "AUTO" if stream.width * stream.height > 100_000 else "NONE"  # threads cost tiny frames more
+    stream.thread_type = (
+        "AUTO" if stream.width * stream.height > 100_000 else "NONE"
+    )  # threads cost tiny frames more
     stream.codec_context.options = {"max_pixels": str(LIMITS["pixels"])}
     usual_gap = 1 / float(stream.average_rate or stream.guessed_rate or 25)
     reformatter, size, time, kept, stamp = VideoReformatter(), None, 0.0, -np.inf, None
     for index, frame in enumerate(container.decode(stream)):
         check_limit("frames", index)
         # Decoding stamps rise in every container; presentation stamps are out of order in AVI.
-        gap = 0 if stamp is None or frame.dts is None else float((frame.dts - stamp) * (stream.time_base or 0))
+        gap = (
+            0 if stamp is None or frame.dts is None else float((frame.dts - stamp) * (stream.time_base or 0))
+        )
         time, stamp = time + (gap if gap > 0 else usual_gap), frame.dts
         if time - kept < 1 / HIGHEST_RATE:
             continue
         kept = time
-        width, height = size = size or _working_size(frame.width * float(stream.sample_aspect_ratio or 1), frame.height)
+        width, height = size = size or _working_size(
+            frame.width * float(stream.sample_aspect_ratio or 1), frame.height
+        )
         planes = reformatter.reformat(frame, width, height, "yuv420p", interpolation="AREA").to_ndarray()
         luma, chroma = planes[:height], planes[height:].reshape(2, height // 2, width // 2)
         if turns := round(frame.rotation / 90) % 4:

@@ -13,7 +13,12 @@ from idspace.metrics.verification import checked, highest_rejected
 
 def _checked(scores: ArrayLike, truth: ArrayLike) -> tuple[Array, Array]:
     scores, truth = checked(scores, "probe"), np.asarray(truth)
-    if scores.ndim != 2 or truth.shape != scores.shape[:1] or truth.dtype.kind not in "iu" or truth.max() >= scores.shape[1]:
+    if (
+        scores.ndim != 2
+        or truth.shape != scores.shape[:1]
+        or truth.dtype.kind not in "iu"
+        or truth.max() >= scores.shape[1]
+    ):
         raise ValueError("scores must be (probes, people), and truth a column number for each probe")
     if truth.max() < 0:
         raise ValueError("no probe is of an enrolled person")

@@ -8,7 +8,13 @@ from numpy.typing import ArrayLike
 from idspace.arrays import Array
 
 
-def interval(figure: Callable[[Array], float], people: ArrayLike, level: float = 0.95, resamples: int = 200, seed: int = 0) -> tuple[float, float]:
+def interval(
+    figure: Callable[[Array], float],
+    people: ArrayLike,
+    level: float = 0.95,
+    resamples: int = 200,
+    seed: int = 0,
+) -> tuple[float, float]:
     """The bootstrap percentile interval of `figure`, a function of indices into the trials of `people`.
 
     A resample on which `figure` raises ValueError, as one with no impostor does, is passed over.

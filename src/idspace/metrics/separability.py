@@ -32,11 +32,20 @@ def separability(templates: ArrayLike, people: ArrayLike) -> Separability:
         for rows in _blocks(len(centres)):
             apart = np.sqrt(squared_distances(centres[rows], centres))
             apart[np.arange(len(rows)), rows] = np.inf
-            worst[rows], closest = ((spreads[rows, None] + spreads) / apart).max(axis=1), min(closest, apart.min())
+            worst[rows], closest = (
+                ((spreads[rows, None] + spreads) / apart).max(axis=1),
+                min(closest, apart.min()),
+            )
         return Separability(
             float(worst.mean()),
             float(closest / spreads.max()),
-            float(np.mean(np.concatenate([_silhouettes(points, labels, counts, rows) for rows in _blocks(len(points))]))),
+            float(
+                np.mean(
+                    np.concatenate(
+                        [_silhouettes(points, labels, counts, rows) for rows in _blocks(len(points))]
+                    )
+                )
+            ),
             float(np.linalg.norm(centres, axis=1).mean() / offsets.mean()),
         )
 
@@ -52,4 +61,4 @@ def _silhouettes(points: Array, labels: Array, counts: Array, rows: Array) -> Ar
     own = means[here, labels[rows]]
     means[here, labels[rows]] = np.inf
     other = means.min(axis=1)
-    return np.nan_to_num((other - own) / np.maximum(own, other))
+    return np.asarray(np.nan_to_num((other - own) / np.maximum(own, other)))

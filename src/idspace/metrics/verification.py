@@ -46,9 +46,11 @@ def roc(genuine: ArrayLike, impostor: ArrayLike) -> tuple[Array, Array]:
 
 
 def auc(genuine: ArrayLike, impostor: ArrayLike) -> float:
-    """The area under the ROC curve: the chance that a genuine score beats an impostor's, ties counting half."""
+    """The area under the ROC curve: the chance that a genuine score is the higher, ties counting half."""
     genuine, impostor = _sorted(genuine, impostor)
-    beaten = np.searchsorted(impostor, genuine, "left").mean() + np.searchsorted(impostor, genuine, "right").mean()
+    beaten = (
+        np.searchsorted(impostor, genuine, "left").mean() + np.searchsorted(impostor, genuine, "right").mean()
+    )
     return float(beaten / 2 / len(impostor))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from idspace.arrays import Array, spread_out
 from idspace.errors import IdspaceError
+from idspace.recognition.discriminant import FEW_PEOPLE_SPREAD
 from idspace.recognition.encoding import Encoded
 from idspace.recognition.recognizer import Recognizer
 from idspace.recognition.references import References
@@ -16,8 +17,9 @@ from idspace.work import tracked
 FOLDS = 5
 MOST_PROBES = 10  # of one person
 ENOUGH_OUTSIDERS = 200
-PRIOR_PEOPLE = 5  # how many people's scores the default's built-in spread is worth
-CAUTION = 1.4  # over the number of people: the standard deviations by which a threshold errs toward "unknown"
+SPREAD = 0.28  # of strangers' scores under the default, in galleries of up to ten, on every kind of real data
+PRIOR_PEOPLE = 5  # how many people's scores that figure is worth
+CAUTION = 1.0  # over the number of people: the standard deviations by which a threshold errs toward "unknown"
 
 
 @dataclass(frozen=True)
@@ -43,16 +45,25 @@ class Tail:
             return None
         if self.scale == np.inf:
             return 'this method needs at least 3 people to set a threshold, so every answer is "unknown"'
-        basis = f"the scores of {self.people} people" if self.people else "built-in figures, as there are under 3 people"
+        basis = (
+            f"the scores of {self.people} people"
+            if self.people
+            else "built-in figures, as there are under 3 people"
+        )
         return f"the rate of {rate:.4g} is an estimate, extrapolated from {basis}"
 
 
-def calibrate(recognizer: Recognizer, recordings: Sequence[Encoded], people: Sequence[str], unlabelled: Sequence[Encoded] = ()) -> Tail:
+def calibrate(
+    recognizer: Recognizer,
+    recordings: Sequence[Encoded],
+    people: Sequence[str],
+    unlabelled: Sequence[Encoded] = (),
+) -> Tail:
     """Leave people out of training in turn, and score them against the others."""
     names, labels = np.unique(people, return_inverse=True)
     folds, scores = min(FOLDS, len(names)), []
     for fold in tracked(range(folds if len(names) > 2 else 0), "Calibrating"):
-        inside = np.flatnonzero(labels % folds != fold)
+        inside = np.flatnonzero(labels % folds != fold).tolist()
         members, whose = [recordings[i] for i in inside], [people[i] for i in inside]
         try:
             model = Recognizer.fit(members, whose, unlabelled, recognizer.choices)
@@ -61,15 +72,22 @@ def calibrate(recognizer: Recognizer, recordings: Sequence[Encoded], people: Seq
         own = [np.flatnonzero(labels == label) for label in range(fold, len(names), folds)]
         strangers = [recordings[i] for each in own for i in each[spread_out(len(each), MOST_PROBES)]]
         scores.append(model.enroll(members, whose).scores(model.probes(strangers)).ravel())
-    return _fit_tail(recognizer, np.concatenate([np.empty(0), *scores]), len(names) if scores else 0, len(names))
+    return _fit_tail(
+        recognizer, np.concatenate([np.empty(0), *scores]), len(names) if scores else 0, len(names)
+    )
 
 
-def calibrate_on_outsiders(recognizer: Recognizer, references: References, outsiders: dict[str, Array]) -> Tail | None:
+def calibrate_on_outsiders(
+    recognizer: Recognizer, references: References, outsiders: dict[str, Array]
+) -> Tail | None:
     """From the templates of enrolled people who were not trained on, if a gallery has enough of them."""
     if len(outsiders) < ENOUGH_OUTSIDERS:
         return None
     names = list(outsiders)
-    chosen = [names[i] for i in spread_out(len(names), np.clip(2**25 // len(references.rows), ENOUGH_OUTSIDERS, 2_000))]
+    chosen = [
+        names[i]
+        for i in spread_out(len(names), np.clip(2**25 // len(references.rows), ENOUGH_OUTSIDERS, 2_000))
+    ]
     scores = references.scores([recognizer.probe(outsiders[person]) for person in chosen])
     others = np.searchsorted(references.people, chosen)[:, None] != np.arange(len(references.people))
     return _fit_tail(recognizer, scores[others], len(chosen), len(references.people))
@@ -79,9 +97,9 @@ def _fit_tail(recognizer: Recognizer, scores: Array, people: int, size: int) -> 
     """From the `scores` of `people` strangers, for a gallery of `size`."""
     cosine = not recognizer.encoder.method.nearest
     prior = PRIOR_PEOPLE if recognizer.outside else 0
-    spread = recognizer.encoder.method.features.stranger_spread * min(1, 10 / size) ** 0.35
+    spread = SPREAD * min(1, 10 / size) ** 0.35
     if len(scores) < 2:
-        return Tail(0, spread if prior else np.inf, 0, cosine)
+        return Tail(0, FEW_PEOPLE_SPREAD if prior else np.inf, 0, cosine)
     # A line through the normal quantiles of the part of the tail that is nearest to where thresholds lie.
     widest = min(0.5, max(3 / size, 20 / len(scores)))
     shares = np.geomspace(widest, min(widest / 4, 2 / (len(scores) + 1)), 20)
@@ -90,4 +108,9 @@ def _fit_tail(recognizer: Recognizer, scores: Array, people: int, size: int) -> 
     scale, location = np.polyfit([-NormalDist().inv_cdf(share) for share in shares], values, 1)
     weight = people / (people + prior)
     scale = weight * scale + (1 - weight) * spread
-    return Tail(float(weight * location + (CAUTION if prior else 4 * CAUTION) * scale / people), float(scale), people, cosine)
+    return Tail(
+        float(weight * location + (CAUTION if prior else 6 * CAUTION) * scale / people),
+        float(scale),
+        people,
+        cosine,
+    )

@@ -20,7 +20,9 @@ class Encoder:
     context: Arrays  # what the features learned from the gallery, such as the joints in common
 
     @classmethod
-    def fit(cls, method: Method, recordings: Sequence[Arrays], joints: tuple[str, ...] | None = None) -> "Encoder":
+    def fit(
+        cls, method: Method, recordings: Sequence[Arrays], joints: tuple[str, ...] | None = None
+    ) -> "Encoder":
         """Settle the features on `recordings`, or on `joints` of them."""
         learn = method.features.learn
         return cls(method, learn(recordings, joints) if learn else {})
@@ -61,7 +63,9 @@ class Encoded:
         """The blocks of altered copies. Only training needs them, and only of some recordings."""
         if not self._variants:
             alter = self.encoder.method.features.variants
-            self._variants[:] = self.encoder.blocks(alter(self.samples)) if alter else [b[:0] for b in self.blocks]
+            self._variants[:] = (
+                self.encoder.blocks(alter(self.samples)) if alter else [b[:0] for b in self.blocks]
+            )
         return self._variants
 
     def rows(self, index: Array | slice) -> "Encoded":
@@ -69,13 +73,17 @@ class Encoded:
 
     def sample(self, index: int) -> "Encoded":
         """One sample as a recording. It has no variants, which would bring in the others."""
-        return Encoded(self.encoder, {}, [b[index : index + 1] for b in self.blocks], [b[:0] for b in self.blocks])
+        return Encoded(
+            self.encoder, {}, [b[index : index + 1] for b in self.blocks], [b[:0] for b in self.blocks]
+        )
 
     def __len__(self) -> int:
         return len(self.blocks[0])
 
 
-def screened(readings: Sequence[Reading], method: Method, context: Arrays, together: bool = True) -> list[Reading]:
+def screened(
+    readings: Sequence[Reading], method: Method, context: Arrays, together: bool = True
+) -> list[Reading]:
     """Refuse the recordings whose joints `method` cannot match with those of `context`.
 
     With no context, the commonest marker set is the standard. `together` makes each one that passes

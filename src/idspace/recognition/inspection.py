@@ -12,7 +12,7 @@ from idspace.recognition.kinds import check_kind, read_all
 
 
 def inspect(*sources: Source, kind: str | None = None, **options: Any) -> list[dict[str, Any]]:
-    """For each recording: `recording`, its number of `samples` and any `error`; for motion, how it was read."""
+    """Each `recording`, its number of `samples` and any `error`; for motion, also how it was read."""
     kind, how = check_kind(kind or infer_kind(sources)), ReadOptions(**options)
     return [
         {"recording": str(reading.recording.path), "samples": reading.size, "error": reading.error}
@@ -26,7 +26,12 @@ def _motion_details(recording: Recording, options: ReadOptions) -> dict[str, Any
     with suppress(InputError):  # the cause is already in the result
         motion = read_motion(recording.path, options.unit, options.rate)
         unit = motion.unit if isinstance(motion.unit, str) else f"{motion.unit:.4g} m"
-        details |= {"frames": len(motion.positions), "rate": round(motion.rate, 2), "unit": unit, "unit_inferred": motion.unit_inferred}
+        details |= {
+            "frames": len(motion.positions),
+            "rate": round(motion.rate, 2),
+            "unit": unit,
+            "unit_inferred": motion.unit_inferred,
+        }
         walk = prepare(motion, options, tracked=0.9)
         details |= {"up": walk.up, "joints": [motion.joints[index] for index in walk.joints.values()]}
     return details

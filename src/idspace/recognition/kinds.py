@@ -50,15 +50,21 @@ def check_kind(kind: str) -> str:
 def read_all(recordings: Sequence[Recording], kind: str, options: ReadOptions) -> list[Reading]:
     # Workers have a working folder of their own.
     options = replace(options, exemplar=options.exemplar and Path(options.exemplar).absolute())
-    return parallel_map(partial(_read, kind=check_kind(kind), options=options, folder=Path.cwd()), recordings, "Reading")
+    return parallel_map(
+        partial(_read, kind=check_kind(kind), options=options, folder=Path.cwd()), recordings, "Reading"
+    )
 
 
 def _read(recording: Recording, kind: str, options: ReadOptions, folder: Path) -> Reading:
     path = folder / recording.path
     try:
         with reading(path):
-            samples = import_module(f"idspace.features.{KINDS[kind][0]}").extract(replace(recording, path=path), options)
-            content = hashlib.sha256(b"".join(samples[name].tobytes() for name in SAMPLE_ARRAYS if name in samples))
+            samples = import_module(f"idspace.features.{KINDS[kind][0]}").extract(
+                replace(recording, path=path), options
+            )
+            content = hashlib.sha256(
+                b"".join(samples[name].tobytes() for name in SAMPLE_ARRAYS if name in samples)
+            )
             return Reading(recording, samples, digest(path, kind), content.hexdigest())
     except InputError as error:
         return Reading(recording, error=error.cause)

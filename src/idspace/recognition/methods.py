@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from idspace import subspace
 from idspace.errors import IdspaceError
 from idspace.features.vectors import Features
 from idspace.recognition.kinds import KINDS, check_kind
 
-ESTIMATORS = {name.lower(): name for name in "MMC PCALDA SDA KPCA KLDA KLPP KMFA KSDA MAKSDA KDDA MKFD".split()}
+ESTIMATORS = {name.lower(): name for name in subspace.__all__ if name.isupper()}
 SEMI_SUPERVISED = "sda", "ksda", "maksda"
 GEOMETRIC = "ahmed", "andersson", "ball", "dikovski", "kwolek", "preis", "sinha"
 NAMES = ["default", "plain", *ESTIMATORS, *(f"{name}-paper" for name in ESTIMATORS), *GEOMETRIC]
@@ -28,23 +29,31 @@ class Method:
 
     def estimator(self) -> Any:
         """A new estimator. This loads scikit-learn, which recognising with a stored model does not need."""
-        cls = getattr(import_module("idspace.subspace"), ESTIMATORS[self.name])
+        cls = getattr(subspace, ESTIMATORS[self.name])
         estimator = cls(**cls.PRINTED) if self.printed else cls()
         if self.name in SEMI_SUPERVISED:
             estimator.set_params(unlabeled=-1)
         if "self_training" in estimator.get_params():
             estimator.set_params(self_training=0)  # it would teach a gallery that a stranger is a member
         if unknown := set(self.parameters) - set(estimator.get_params()):
-            raise IdspaceError(f"{self.name} has no parameter {min(unknown)!r}: it has {', '.join(estimator.get_params())}")
+            raise IdspaceError(
+                f"{self.name} has no parameter {min(unknown)!r}: it has {', '.join(estimator.get_params())}"
+            )
         return estimator.set_params(**self.parameters)
 
 
 def parameter_names(method: Method) -> set[str]:
-    return set(_feature_defaults(method.features)) | set(method.estimator().get_params() if method.name in ESTIMATORS else ())
+    return set(_feature_defaults(method.features)) | set(
+        method.estimator().get_params() if method.name in ESTIMATORS else ()
+    )
 
 
 def _feature_defaults(features: Features) -> dict[str, Any]:
-    return {p.name: p.default for p in inspect.signature(features.blocks).parameters.values() if p.default is not p.empty}
+    return {
+        p.name: p.default
+        for p in inspect.signature(features.blocks).parameters.values()
+        if p.default is not p.empty
+    }
 
 
 def parse_method(spec: str, kind: str) -> Method:
@@ -87,6 +96,8 @@ def parse_setting(text: str) -> tuple[str, Any]:
 def _check_feature_parameter(name: str, value: Any, default: Any) -> None:
     if isinstance(default, int | float):
         if not (isinstance(value, int | type(default)) and 0 < value <= 32):
-            raise IdspaceError(f"{name} must be a {type(default).__name__} above 0 and up to 32, not {value!r}")
+            raise IdspaceError(
+                f"{name} must be a {type(default).__name__} above 0 and up to 32, not {value!r}"
+            )
     elif not isinstance(value, bool if default is None else type(default)):
         raise IdspaceError(f"{name} cannot be {value!r}")

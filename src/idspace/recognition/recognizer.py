@@ -30,19 +30,31 @@ class Recognizer:
 
     @classmethod
     def fit(
-        cls, recordings: Sequence[Encoded], people: Sequence[str], unlabelled: Sequence[Encoded] = (), choices: dict[str, Any] | None = None
+        cls,
+        recordings: Sequence[Encoded],
+        people: Sequence[str],
+        unlabelled: Sequence[Encoded] = (),
+        choices: dict[str, Any] | None = None,
     ) -> "Recognizer":
         """Learn from recordings and whose they are. `choices` of an earlier fit save making them again."""
         encoder, labels = recordings[0].encoder, np.unique(people, return_inverse=True)[1]
         method = encoder.method
         recordings = _thinned(recordings, MOST_ROWS)
-        if method.name == "default" or (method.name in ESTIMATORS and not labels.any() and not method.nearest):
+        if method.name == "default" or (
+            method.name in ESTIMATORS and not labels.any() and not method.nearest
+        ):
             return cls._fit_default(recordings, labels)
         if method.name in SEMI_SUPERVISED:
-            recordings = [*recordings, *_thinned([unlabelled[i] for i in spread_out(len(unlabelled), 1_000)], 1_000)]
+            recordings = [
+                *recordings,
+                *_thinned([unlabelled[i] for i in spread_out(len(unlabelled), 1_000)], 1_000),
+            ]
         rows = [_joined(recording) for recording in recordings]
         groups = owners(rows)
-        samples, classes = np.vstack(rows), np.pad(labels, (0, len(rows) - len(labels)), constant_values=-1)[groups]
+        samples, classes = (
+            np.vstack(rows),
+            np.pad(labels, (0, len(rows) - len(labels)), constant_values=-1)[groups],
+        )
         if method.name not in ESTIMATORS or not labels.any():
             # No subspace. Geometric features come in metres, degrees and seconds, so they are standardised.
             scaling = Scaling.fit(samples, "features" if method.name in GEOMETRIC else "none")
@@ -52,13 +64,23 @@ class Recognizer:
     @classmethod
     def _fit_default(cls, recordings: Sequence[Encoded], labels: Array) -> "Recognizer":
         encoder, parts, people = recordings[0].encoder, [r.blocks for r in recordings], labels.max() + 1
-        room = (ROWS_WITH_VARIANTS - sum(map(len, recordings))) // max(1, people * len(recordings[0].variants[0]))
+        room = (ROWS_WITH_VARIANTS - sum(map(len, recordings))) // max(
+            1, people * len(recordings[0].variants[0])
+        )
         chosen = [np.flatnonzero(labels == person) for person in range(people)]
-        altered = np.concatenate([own[spread_out(len(own), np.clip(room, 0, MOST_ALTERED))] for own in chosen])
+        altered = np.concatenate(
+            [own[spread_out(len(own), np.clip(room, 0, MOST_ALTERED))] for own in chosen]
+        )
         if people > 1:
-            parts, labels = parts + [recordings[i].variants for i in altered], np.append(labels, labels[altered])
+            parts, labels = (
+                parts + [recordings[i].variants for i in altered],
+                np.append(labels, labels[altered]),
+            )
         classes = labels[owners(part[0] for part in parts)]
-        fitted = [fit_discriminant(np.vstack(rows), classes, encoder.method.features, block) for block, rows in enumerate(zip(*parts, strict=True))]
+        fitted = [
+            fit_discriminant(np.vstack(rows), classes, encoder.method.features, block)
+            for block, rows in enumerate(zip(*parts, strict=True))
+        ]
         return cls(encoder, [projection for projection, _ in fitted], [outside for _, outside in fitted])
 
     def templates(self, recordings: Sequence[Encoded]) -> list[Array]:
@@ -98,7 +120,9 @@ class Recognizer:
         own: dict[str, list[Array]] = {person: [] for person in sorted(people)}
         for person, templates in zip(people, self.templates(recordings), strict=True):
             own[person].append(templates)
-        return References.of({person: self.reference(own[person]) for person in own}, self.encoder.method.nearest)
+        return References.of(
+            {person: self.reference(own[person]) for person in own}, self.encoder.method.nearest
+        )
 
     def _scaled(self, template: Array, probe: bool) -> Array:
         """Each block at the length that makes an inner product the weighted mean of the blocks' cosines."""
@@ -107,17 +131,23 @@ class Recognizer:
         *blocks, outside = np.split(template, np.cumsum([len(p.offset) for p in self.projections]))
         shares = self.encoder.weights / self.encoder.weights.sum()
         lengths = np.hypot([np.linalg.norm(block) for block in blocks], outside * probe) + 1e-12
-        return np.concatenate([b * f for b, f in zip(blocks, np.sqrt(shares) / lengths, strict=True)], dtype=np.float32)[None]
+        return np.concatenate(
+            [b * f for b, f in zip(blocks, np.sqrt(shares) / lengths, strict=True)], dtype=np.float32
+        )[None]
 
     def to_arrays(self) -> Arrays:
-        parts = {"context": self.encoder.context} | {str(i): p.to_arrays() for i, p in enumerate(self.projections)}
+        parts = {"context": self.encoder.context} | {
+            str(i): p.to_arrays() for i, p in enumerate(self.projections)
+        }
         named = {f"{part}.{name}": array for part, arrays in parts.items() for name, array in arrays.items()}
         return named | {"outside": np.array(self.outside)}
 
     @classmethod
     def from_arrays(cls, method: Method, arrays: Arrays) -> "Recognizer":
         def part(prefix: object) -> Arrays:
-            return {key.partition(".")[2]: value for key, value in arrays.items() if key.startswith(f"{prefix}.")}
+            return {
+                key.partition(".")[2]: value for key, value in arrays.items() if key.startswith(f"{prefix}.")
+            }
 
         projections = [Projection.from_arrays(part(index)) for index in range(max(1, len(arrays["outside"])))]
         return cls(Encoder(method, part("context")), projections, arrays["outside"].tolist())
@@ -132,15 +162,22 @@ def training_subset(people: Sequence[str], sizes: Sequence[int], digests: Sequen
     for index in sorted(range(len(people)), key=digests.__getitem__):
         own.setdefault(people[index], []).append(index)
     members = list(own.values())[:MOST_PEOPLE]
-    allowance = MOST_ROWS if sum(sizes[i] for each in members for i in each) <= MOST_ROWS else MOST_ROWS / len(members)
-    counts = [max(2, np.searchsorted(np.cumsum([sizes[i] for i in each]), allowance, "right")) for each in members]
+    allowance = (
+        MOST_ROWS
+        if sum(sizes[i] for each in members for i in each) <= MOST_ROWS
+        else MOST_ROWS / len(members)
+    )
+    counts = [max(2, int(np.sum(np.cumsum([sizes[i] for i in each]) <= allowance))) for each in members]
     return [index for each, count in zip(members, counts, strict=True) for index in each[:count]]
 
 
 def _thinned(recordings: Sequence[Encoded], most: int) -> Sequence[Encoded]:
     if sum(map(len, recordings)) <= most:
         return recordings
-    return [recording.rows(spread_out(len(recording), max(1, most // len(recordings)))) for recording in recordings]
+    return [
+        recording.rows(spread_out(len(recording), max(1, most // len(recordings))))
+        for recording in recordings
+    ]
 
 
 def _joined(recording: Encoded) -> Array:
@@ -153,12 +190,16 @@ def _fit_estimator(
 ) -> tuple[list[Projection], list[float], dict[str, Any]]:
     estimator = method.estimator().set_params(**choices)
     if estimator.n_components is None:
-        estimator.set_params(n_components=int(min(classes.max() if estimator.supervised else 100, 2 * MOST_COMPONENTS)))
+        estimator.set_params(
+            n_components=int(min(classes.max() if estimator.supervised else 100, 2 * MOST_COMPONENTS))
+        )
     try:
         estimator.fit(samples, classes, groups)
     except ValueError as error:
         raise IdspaceError(f"cannot train {method.spec}: {error}") from error
-    automatic = [name for name, value in estimator.get_params().items() if value in ("auto", "validated")]
+    automatic = [
+        name for name, value in estimator.get_params().items() if str(value) in ("auto", "validated")
+    ]
     choices = {name: getattr(estimator, f"{name}_") for name in automatic if hasattr(estimator, f"{name}_")}
     projection = estimator.projection_
     return [replace(projection, basis=projection.basis.astype(np.float32))], [], choices

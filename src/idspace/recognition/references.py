@@ -31,15 +31,23 @@ class References:
         rows, results = self.rows.astype(float), []
         for first in range(0, len(probes), 64):
             batch = probes[first : first + 64]
-            nearest = np.minimum.reduceat(squared_distances(np.concatenate(batch, dtype=float), rows), self.starts, axis=1)
-            results += [np.median(part, axis=0) for part in np.split(nearest, np.cumsum([len(p) for p in batch])[:-1])]
+            nearest = np.minimum.reduceat(
+                squared_distances(np.concatenate(batch, dtype=float), rows), self.starts, axis=1
+            )
+            results += [
+                np.median(part, axis=0) for part in np.split(nearest, np.cumsum([len(p) for p in batch])[:-1])
+            ]
         return np.asarray(-np.sqrt(results))
 
-    def best(self, probes: Sequence[Array], count: int, scale: Array | None = None, shift: Array | None = None) -> tuple[Array, Array]:
+    def best(
+        self, probes: Sequence[Array], count: int, scale: Array | None = None, shift: Array | None = None
+    ) -> tuple[Array, Array]:
         """Indices and scores of each probe's `count` best people, after each person's `scale` and `shift`."""
         if self.starts is None and scale is None:
             return top_inner_products(np.concatenate(probes), self.rows, count)
         step = max(1, 2**24 // len(self.rows))
         batches = (self.scores(probes[first : first + step]) for first in range(0, len(probes), step))
-        indices, scores = zip(*(best_of(s if scale is None else s * scale + shift, count) for s in batches), strict=True)
+        indices, scores = zip(
+            *(best_of(s if scale is None else s * scale + shift, count) for s in batches), strict=True
+        )
         return np.concatenate(indices), np.concatenate(scores)

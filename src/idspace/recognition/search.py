@@ -30,8 +30,12 @@ def top_inner_products(probes: Array, rows: Array, count: int) -> tuple[Array, A
     whole = len(rows) // GROUP * GROUP
     groups = best_of(_group_maxima(probes, rows[:whole]), count)[0]
     rest = np.tile(np.arange(whole, len(rows)), (len(probes), 1))
-    candidates = np.hstack([(np.sort(groups)[..., None] * GROUP + np.arange(GROUP)).reshape(len(probes), -1), rest])
-    places, scores = best_of(np.array([rows[each] @ probe for each, probe in zip(candidates, probes, strict=True)]), count)
+    candidates = np.hstack(
+        [(np.sort(groups)[..., None] * GROUP + np.arange(GROUP)).reshape(len(probes), -1), rest]
+    )
+    places, scores = best_of(
+        np.array([rows[each] @ probe for each, probe in zip(candidates, probes, strict=True)]), count
+    )
     return np.take_along_axis(candidates, places, axis=1), scores
 
 

@@ -31,19 +31,51 @@ def charts(results: Results, best: Result) -> dict[str, Chart]:
     """By the name of their file. Some show every result, and some the best alone."""
     wanted: dict[str, tuple[str, str, Callable[[Axes], None]]] = {}
     if "rank1" in best.figures:
-        wanted["cmc"] = "Cumulative match (CMC)", "How often the right person is among the first few candidates.", partial(_cmc, results)
+        wanted["cmc"] = (
+            "Cumulative match (CMC)",
+            "How often the right person is among the first few candidates.",
+            partial(_cmc, results),
+        )
     if "eer" in best.figures:
         wanted |= {
-            "roc": ("ROC", "Genuine comparisons accepted, as more impostors are let in.", partial(_roc, results)),
-            "det": ("DET", "The two errors against each other. Lower left is better.", partial(_det, results)),
-            "precision": ("Recall and precision", "How many of the accepted comparisons are genuine.", partial(_precision, results)),
-            "far-frr": ("FAR and FRR", f"The errors of {best.label} at each threshold. They cross at the EER.", partial(_far_frr, best)),
-            "scores": ("Scores", f"The less the two overlap, the better {best.label} tells people apart.", partial(_histograms, best)),
+            "roc": (
+                "ROC",
+                "Genuine comparisons accepted, as more impostors are let in.",
+                partial(_roc, results),
+            ),
+            "det": (
+                "DET",
+                "The two errors against each other. Lower left is better.",
+                partial(_det, results),
+            ),
+            "precision": (
+                "Recall and precision",
+                "How many of the accepted comparisons are genuine.",
+                partial(_precision, results),
+            ),
+            "far-frr": (
+                "FAR and FRR",
+                f"The errors of {best.label} at each threshold. They cross at the EER.",
+                partial(_far_frr, best),
+            ),
+            "scores": (
+                "Scores",
+                f"The less the two overlap, the better {best.label} tells people apart.",
+                partial(_histograms, best),
+            ),
         }
     for name in dict.fromkeys(result.sweep[0] for result in results if result.sweep):
-        wanted[f"sweep-{name}"] = f"Sweep of {name}", "Choosing a value from this curve tunes it on the probes.", partial(_sweep, results, name)
+        wanted[f"sweep-{name}"] = (
+            f"Sweep of {name}",
+            "Choosing a value from this curve tunes it on the probes.",
+            partial(_sweep, results, name),
+        )
     if best.templates is not None and len(best.templates[0]) > 2:
-        wanted["templates"] = "Templates", f"Probes of up to ten people under {best.label}, on their two main axes.", partial(_templates, *best.templates)
+        wanted["templates"] = (
+            "Templates",
+            f"Probes of up to ten people under {best.label}, on their two main axes.",
+            partial(_templates, *best.templates),
+        )
     return {name: Chart(title, caption, _svg(draw)) for name, (title, caption, draw) in wanted.items()}
 
 
@@ -63,7 +95,12 @@ def _svg(draw: Callable[[Axes], None]) -> str:
         for artist in drawn:
             artist.set_gid("")
         file = io.StringIO()
-        figure.savefig(file, format="svg", bbox_inches="tight", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+        figure.savefig(
+            file,
+            format="svg",
+            bbox_inches="tight",
+            metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]),
+        )
     return file.getvalue()[file.getvalue().index("<svg") :]
 
 
@@ -84,7 +121,12 @@ def _percent(axes: Axes, x: str, y: str) -> None:
 
 
 def _cmc(results: Results, axes: Axes) -> None:
-    _curves(axes, results, "rank1", lambda r: (np.arange(1, r.matrix[0].shape[1] + 1)[:20], metrics.cmc(*r.matrix)[:20]))
+    _curves(
+        axes,
+        results,
+        "rank1",
+        lambda r: (np.arange(1, r.matrix[0].shape[1] + 1)[:20], metrics.cmc(*r.matrix)[:20]),
+    )
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     _percent(axes, "Rank", "Probes identified")
 
@@ -117,7 +159,9 @@ def _precision(results: Results, axes: Axes) -> None:
 def _far_frr(result: Result, axes: Axes) -> None:
     thresholds, *rates = metrics.far_frr(*result.pairs)
     some = np.searchsorted(thresholds, np.linspace(thresholds[0], thresholds[-2], 300))
-    for name, rate, colour in zip(("Impostors accepted (FAR)", "Genuine rejected (FRR)"), rates, COLOURS[1::-1], strict=True):
+    for name, rate, colour in zip(
+        ("Impostors accepted (FAR)", "Genuine rejected (FRR)"), rates, COLOURS[1::-1], strict=True
+    ):
         axes.plot(thresholds[some], rate[some], color=colour, gid=name)
     _percent(axes, "Threshold", "Rate")
 
@@ -125,7 +169,9 @@ def _far_frr(result: Result, axes: Axes) -> None:
 def _histograms(result: Result, axes: Axes) -> None:
     edges = np.histogram_bin_edges(np.concatenate(result.pairs), 50)
     for name, scores, colour in zip(("Same person", "Different people"), result.pairs, COLOURS, strict=False):
-        axes.stairs(np.histogram(scores, edges)[0] / len(scores), edges, fill=True, alpha=0.6, color=colour, gid=name)
+        axes.stairs(
+            np.histogram(scores, edges)[0] / len(scores), edges, fill=True, alpha=0.6, color=colour, gid=name
+        )
     _percent(axes, "Score", "Share of comparisons")
 
 
@@ -133,7 +179,9 @@ def _sweep(results: Results, name: str, axes: Axes) -> None:
     curves: dict[str, dict[str, float]] = {}
     for result in results:
         if result.sweep and result.sweep[0] == name and "rank1" in result.figures:
-            curves.setdefault(result.label.replace(f" [{name}={result.sweep[1]}]", ""), {})[str(result.sweep[1])] = result.figures["rank1"]
+            curves.setdefault(result.label.replace(f" [{name}={result.sweep[1]}]", ""), {})[
+                str(result.sweep[1])
+            ] = result.figures["rank1"]
     for index, (label, points) in enumerate(curves.items()):
         axes.plot(list(points), list(points.values()), marker="o", gid=label, **line_style(index))
     _percent(axes, name, "Rank-1")
@@ -145,5 +193,7 @@ def _templates(templates: Array, whose: Array, axes: Axes) -> None:
     left, lengths, _ = np.linalg.svd(points - points.mean(axis=0), full_matrices=False)
     x, y = np.pad(left * lengths, ((0, 0), (0, 1)))[:, :2].T
     for person, colour in zip(people, COLOURS, strict=False):
-        axes.scatter(x[whose == person], y[whose == person], 24, colour, alpha=0.8, linewidths=0, gid=str(person))
+        axes.scatter(
+            x[whose == person], y[whose == person], 24, colour, alpha=0.8, linewidths=0, gid=str(person)
+        )
     axes.set(xlabel="First axis", ylabel="Second axis")

@@ -50,16 +50,24 @@ def _motion(panel: SubFigure, recording: Recording, options: ReadOptions) -> Non
     if not bones:  # markers have none, so near ones that keep their distance are joined
         some = pose[tracked[spread_out(len(tracked), 20)]]
         apart = np.linalg.norm(some[:, :, None] - some[:, None], axis=-1)
-        bones = list(zip(*minimum_spanning_tree(apart.mean(axis=0) + 5 * apart.std(axis=0)).nonzero(), strict=True))
+        bones = list(
+            zip(*minimum_spanning_tree(apart.mean(axis=0) + 5 * apart.std(axis=0)).nonzero(), strict=True)
+        )
     figures, signal = panel.subplots(2, height_ratios=[3, 2])
-    frames = np.linspace(*bounds[len(bounds) // 2], 9).astype(int) if len(bounds) else tracked[spread_out(len(tracked), 9)]
+    frames = (
+        np.interp(range(9), [0, 8], bounds[len(bounds) // 2]).astype(int)
+        if len(bounds)
+        else tracked[spread_out(len(tracked), 9)]
+    )
     for place, points in enumerate(pose[frames]):
         for ends in map(list, bones):
             colour = COLOURS[0] if np.nanmean(pose[:, ends, 0]) > 0.02 else INK
             figures.plot(points[ends, 2] + place, points[ends, 1], color=colour, marker=".", markersize=3)
     figures.set(aspect="equal", title=f"From the side, left in blue (up is {walk.up})")
     figures.set_axis_off()
-    signal.plot(np.arange(len(pose)) / motion.rate, pose[:, np.nanstd(pose[..., 2], axis=0).argmax(), 2], color=INK)
+    signal.plot(
+        np.arange(len(pose)) / motion.rate, pose[:, np.nanstd(pose[..., 2], axis=0).argmax(), 2], color=INK
+    )
     for index, (first, last) in enumerate(bounds / motion.rate):
         signal.axvspan(first, last, color=COLOURS[index % 2], alpha=0.18, linewidth=0)
     signal.set(title=f"{len(bounds)} gait cycles", xlabel="Seconds", ylabel="Swing (m)")
@@ -135,7 +143,12 @@ def _face(panel: SubFigure, recording: Recording, options: ReadOptions) -> None:
     corners = np.array([[0, 0], [WIDTH, 0], [WIDTH, HEIGHT], [0, HEIGHT], [0, 0]])
     photo.plot(*np.linalg.solve(matrix[:, :2], (corners - matrix[:, 2]).T), color=COLOURS[1])
     face = warp(image, matrix, (WIDTH, HEIGHT))
-    for axes, view, title in zip(others, (face, *masked_views(face[None])[:, 0]), ("Aligned", "Masked", "Lighting removed"), strict=True):
+    for axes, view, title in zip(
+        others,
+        (face, *masked_views(face[None])[:, 0]),
+        ("Aligned", "Masked", "Lighting removed"),
+        strict=True,
+    ):
         _strip(axes, [view], title)
 
 

@@ -6,7 +6,18 @@ from typing import Any
 
 import matplotlib
 
-COLOURS = ["#1f6feb", "#e8590c", "#2b8a3e", "#c2255c", "#7048e8", "#0c8599", "#b08900", "#495057", "#a9673a", "#74b816"]
+COLOURS = [
+    "#1f6feb",
+    "#e8590c",
+    "#2b8a3e",
+    "#c2255c",
+    "#7048e8",
+    "#0c8599",
+    "#b08900",
+    "#495057",
+    "#a9673a",
+    "#74b816",
+]
 INK, FAINT = "#1f2933", "#d9dee4"
 SETTINGS: Any = {
     "svg.fonttype": "none",  # text stays text

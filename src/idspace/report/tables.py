@@ -21,10 +21,23 @@ COLUMNS = [
     ("map", "MAP", ".3f"),
     ("failed", "Failed", "%"),
 ]
-OPEN_SET = [("fnir_at_fpir", "FNIR at 1% FPIR", "%"), ("named", "Named at a stated 1%", "%"), ("fpir", "Measured FPIR", "%")]
+OPEN_SET = [
+    ("fnir_at_fpir", "FNIR at 1% FPIR", "%"),
+    ("named", "Named at a stated 1%", "%"),
+    ("fpir", "Measured FPIR", "%"),
+]
 SEPARABILITY = [("dbi", "DBI", ".3g"), ("di", "DI", ".3g"), ("sc", "SC", ".3f"), ("fdr", "FDR", ".3g")]
 MEANS = [("rank1_plain_mean", "Plain mean", "%"), ("rank1_sd", "SD", "%"), ("rank1", "Weighted mean", "%")]
-LATEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "*": "{*}"}
+LATEX = {
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "*": "{*}",
+}
 
 
 class Table(NamedTuple):
@@ -36,35 +49,74 @@ class Table(NamedTuple):
     def text(self) -> str:
         rows = [self.header, *self.rows]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        aligned = [[c.ljust(w) if i < self.text_columns else c.rjust(w) for i, (c, w) in enumerate(zip(row, widths, strict=True))] for row in rows]
+        aligned = [
+            [
+                c.ljust(w) if i < self.text_columns else c.rjust(w)
+                for i, (c, w) in enumerate(zip(row, widths, strict=True))
+            ]
+            for row in rows
+        ]
         return "\n".join("  ".join(cells).rstrip() for cells in aligned)
 
     def csv(self) -> str:
         from idspace.io.text import as_cell
 
         file = io.StringIO()
-        csv.writer(file, lineterminator="\n").writerows(map(as_cell, row) for row in (self.header, *self.rows))
+        csv.writer(file, lineterminator="\n").writerows(
+            map(as_cell, row) for row in (self.header, *self.rows)
+        )
         return file.getvalue()
 
     def latex(self) -> str:
         def line(row: Sequence[str]) -> str:
-            return " & ".join(re.sub(r"[\\~^<>|\[*&%$#_{}]", lambda m: LATEX.get(m[0], "\\" + m[0]), cell) for cell in row) + r" \\"
+            return (
+                " & ".join(
+                    re.sub(r"[\\~^<>|\[*&%$#_{}]", lambda m: LATEX.get(m[0], "\\" + m[0]), cell)
+                    for cell in row
+                )
+                + r" \\"
+            )
 
         layout = ("l" * self.text_columns).ljust(len(self.header), "r")
-        return "\n".join([rf"\begin{{tabular}}{{{layout}}}", r"\hline", line(self.header), r"\hline", *map(line, self.rows), r"\hline", r"\end{tabular}", ""])
+        return "\n".join(
+            [
+                rf"\begin{{tabular}}{{{layout}}}",
+                r"\hline",
+                line(self.header),
+                r"\hline",
+                *map(line, self.rows),
+                r"\hline",
+                r"\end{tabular}",
+                "",
+            ]
+        )
 
 
 def tables(evaluation: "Evaluation") -> dict[str, Table]:
     """Those that have figures, by the name of their file."""
     results = [result for result in evaluation.results if not result.error]
-    figures = [r.figures | {name: each["rank1"] for name, each in r.figures.get("sets", {}).items() for name in [f"set {name}"]} for r in results]
+    figures = [
+        r.figures
+        | {
+            name: each["rank1"]
+            for name, each in r.figures.get("sets", {}).items()
+            for name in [f"set {name}"]
+        }
+        for r in results
+    ]
 
     def table(title: str, columns: list[tuple[str, str, str]]) -> Table:
         columns = [column for column in columns if any(column[0] in each for each in figures)]
-        rows = [[r.label, *(_cell(each.get(key), form) for key, _, form in columns)] for r, each in zip(results, figures, strict=True)]
+        rows = [
+            [r.label, *(_cell(each.get(key), form) for key, _, form in columns)]
+            for r, each in zip(results, figures, strict=True)
+        ]
         return Table(title, ["Method", *(heading for _, heading, _ in columns)], rows)
 
-    sets = [(key, key[4:], "%") for key in dict.fromkeys(key for each in figures for key in each if key.startswith("set "))]
+    sets = [
+        (key, key[4:], "%")
+        for key in dict.fromkeys(key for each in figures for key in each if key.startswith("set "))
+    ]
     found = {
         "comparison": table("Comparison (rates in %)", COLUMNS),
         "sets": table("Rank-1 of each probe set, fold or run (%)", sets + MEANS if len(sets) > 1 else []),

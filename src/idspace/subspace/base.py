@@ -52,7 +52,9 @@ class Subspace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         check_is_fitted(self, "projection_")
         return self.projection_(validate_data(self, X, reset=False, dtype=FLOATS))
 
-    def _read(self, X: ArrayLike, y: ArrayLike | None, groups: ArrayLike | None, first: bool = True) -> tuple[Array, Array, Array | None]:
+    def _read(
+        self, X: ArrayLike, y: ArrayLike | None, groups: ArrayLike | None, first: bool = True
+    ) -> tuple[Array, Array, Array | None]:
         """Checked samples, each one's class as an index into `classes_` or -1 if unlabelled, and groups."""
         check_parameters(self)
         if not self.supervised:
@@ -69,7 +71,9 @@ class Subspace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         if targets.dtype.kind == "O" and not all(isinstance(label, str) for label in targets[known]):
             raise ValueError("Unknown label type: labels of dtype object must all be strings")
         names, codes = np.unique(targets[known], return_inverse=True)
-        self.classes_: Array = names if first else np.concatenate([self.classes_, np.setdiff1d(names, self.classes_)])
+        self.classes_: Array = (
+            names if first else np.concatenate([self.classes_, np.setdiff1d(names, self.classes_)])
+        )
         order = np.argsort(self.classes_)
         labels = np.full(len(targets), -1)
         labels[known] = order[np.searchsorted(self.classes_, names, sorter=order)][codes]
@@ -116,4 +120,8 @@ def check_parameters(estimator: BaseEstimator) -> None:
 def rescaled(projection: Projection, factors: Array) -> Projection:
     """With each component multiplied by its factor, or with as many components as there are factors."""
     count = len(factors)
-    return replace(projection, weights=projection.weights[:, :count] * factors, offset=projection.offset[:count] * factors)
+    return replace(
+        projection,
+        weights=projection.weights[:, :count] * factors,
+        offset=projection.offset[:count] * factors,
+    )

@@ -17,14 +17,22 @@ Solution = tuple[Array, Projection]
 LEAST_SPREAD = 1e-8  # of S_w against S_b, which is 0 with one sample in each class
 
 
-def ratio(space: Space, weights: Array, ridge: float, count: int, output: str, penalty: Array | None = None) -> Solution:
+def ratio(
+    space: Space, weights: Array, ridge: float, count: int, output: str, penalty: Array | None = None
+) -> Solution:
     """max S_b / (S_t + penalty + ridge). Its components come with the denominator whitened."""
     values, projection = space.fisher(weights, ridge, count, penalty)
     return values, rescaled(projection, np.sqrt(values)) if output == "weighted" else projection
 
 
 def discrepancy(
-    space: Space, between: float | str, penalty: Array, ridge: float, count: int, output: str, norm: Array | None = None
+    space: Space,
+    between: float | str,
+    penalty: Array,
+    ridge: float,
+    count: int,
+    output: str,
+    norm: Array | None = None,
 ) -> Solution:
     """max between S_b - S_t - penalty, over directions of length 1 under `norm`.
 

@@ -41,7 +41,9 @@ def solve_ridge(matrix: Array, ridge: float, targets: Array) -> Array:
     """(matrix + ridge I)^-1 targets: by Cholesky, or on the positive part where that cannot be trusted."""
     if ridge > NEGLIGIBLE * matrix.trace():
         try:
-            factor = linalg.cho_factor(plus_ridge(matrix, ridge).T, lower=True, overwrite_a=True, check_finite=False)
+            factor = linalg.cho_factor(
+                plus_ridge(matrix, ridge).T, lower=True, overwrite_a=True, check_finite=False
+            )
             return np.asarray(linalg.cho_solve(factor, targets, check_finite=False))
         except linalg.LinAlgError:
             pass
@@ -49,7 +51,9 @@ def solve_ridge(matrix: Array, ridge: float, targets: Array) -> Array:
     return np.asarray(vectors / (values + ridge) @ (vectors.T @ targets))
 
 
-def low_rank_leading(products: Array, solved: Array, count: int, negligible: float = 1e-9) -> tuple[Array, Array]:
+def low_rank_leading(
+    products: Array, solved: Array, count: int, negligible: float = 1e-9
+) -> tuple[Array, Array]:
     """`leading(B'B, D, count)` for a B of few rows, from `solved` = D^-1 B' and `products` = B D^-1 B'."""
     values, vectors = positive_part((products + products.T) / 2, negligible)
     if not values.size:

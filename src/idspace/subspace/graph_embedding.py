@@ -1,5 +1,7 @@
 """The MAKSDA paper's kernel baselines. docs/estimators.md describes the parameters that they share."""
 
+from typing import Any, ClassVar
+
 from scipy import sparse
 
 from idspace.subspace.criteria import Solution, finished, ratio
@@ -14,7 +16,7 @@ class KPCA(KernelSubspace):
     """Kernel principal components: max S_t. It uses no labels."""
 
     supervised = False
-    PRINTED = {"scaling": "none"}
+    PRINTED: ClassVar[dict[str, Any]] = {"scaling": "none"}
 
     def __init__(
         self,
@@ -45,7 +47,7 @@ class KPCA(KernelSubspace):
 class KLDA(KernelSubspace):
     """Kernel linear discriminant analysis: max S_b / (S_t + ridge)."""
 
-    PRINTED = {"ridge": 0, "scaling": "none", "output": "plain"}
+    PRINTED: ClassVar[dict[str, Any]] = {"ridge": 0, "scaling": "none", "output": "plain"}
 
     def __init__(
         self,
@@ -83,7 +85,7 @@ class KLPP(KernelSubspace):
     """
 
     supervised = False
-    PRINTED = {"ridge": 0, "scaling": "none"}
+    PRINTED: ClassVar[dict[str, Any]] = {"ridge": 0, "scaling": "none"}
 
     def __init__(
         self,
@@ -125,7 +127,7 @@ class KMFA(KernelSubspace):
     with other classes.
     """
 
-    PRINTED = {"k1": 6, "k2": 15, "ridge": 0, "scaling": "none", "output": "plain"}
+    PRINTED: ClassVar[dict[str, Any]] = {"k1": 6, "k2": 15, "ridge": 0, "scaling": "none", "output": "plain"}
 
     def __init__(
         self,
@@ -157,9 +159,14 @@ class KMFA(KernelSubspace):
         self.n_landmarks = n_landmarks
 
     def _solve(self, space: Space) -> Solution:
-        graphs = intrinsic_graph(space.distances, space.labels, self.k1), penalty_graph(space.distances, space.labels, self.k2)
+        graphs = (
+            intrinsic_graph(space.distances, space.labels, self.k1),
+            penalty_graph(space.distances, space.labels, self.k2),
+        )
         # Each graph's scatter is per edge, which is the scale of S_t and so of the ridge.
-        compact, apart = (space.scatter(laplacian(graph)) * len(space.labels) / max(1, graph.sum()) for graph in graphs)
+        compact, apart = (
+            space.scatter(laplacian(graph)) * len(space.labels) / max(1, graph.sum()) for graph in graphs
+        )
         # Adding the numerator to the denominator keeps the eigenvectors, and admits a singular X L_c X'.
         denominator = plus_ridge(compact + apart, self.ridge_ * space.variance)
         values, directions = leading(apart, denominator, self._count(space))
@@ -172,7 +179,14 @@ class KSDA(KernelSubspace):
     L is the Laplacian of a neighbour graph over all samples, those whose label is `unlabeled` included.
     """
 
-    PRINTED = {"beta": 1, "graph": "knn", "self_training": 0, "ridge": 0, "scaling": "none", "output": "plain"}
+    PRINTED: ClassVar[dict[str, Any]] = {
+        "beta": 1,
+        "graph": "knn",
+        "self_training": 0,
+        "ridge": 0,
+        "scaling": "none",
+        "output": "plain",
+    }
 
     def __init__(
         self,

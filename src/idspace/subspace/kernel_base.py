@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from functools import cache
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
-from idspace.arrays import Array, spread_out, squared_distances
+from idspace.arrays import Array, squared_distances
 from idspace.subspace.base import Subspace
 from idspace.subspace.criteria import Solution
 from idspace.subspace.kernels import Kernel, KernelFunction, Scaling, kernel_name, kernel_sum
@@ -36,7 +36,7 @@ class KernelSubspace(Subspace, ABC):
     def _solve(self, space: Space) -> Solution: ...
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None) -> Self:
-        """Learn from `X` (n_samples, n_features). Samples with one value in `groups` are validated together."""
+        """Learn from `X` (n_samples, n_features). Samples of one of `groups` are validated together."""
         samples, labels, recordings = self._read(X, y, groups)
         self._require_contrast(samples)
         count = self._landmark_count(samples, labels)
@@ -49,7 +49,9 @@ class KernelSubspace(Subspace, ABC):
             gram = kernel_sum(shell.kernels, basis, basis)
             if self.self_training and (labels < 0).any():
                 labels = adopt(gram, labels, self.self_training)
-            space = GramSpace(gram, labels, replace(shell, basis=basis[:, :0] if self._precomputed else basis))
+            space = GramSpace(
+                gram, labels, replace(shell, basis=basis[:, :0] if self._precomputed else basis)
+            )
         if not space.variance > 0:
             raise ValueError("the samples do not vary under this kernel: change its width or gamma")
         self._keep(*self._solve(space))
@@ -77,7 +79,9 @@ class KernelSubspace(Subspace, ABC):
         scaling, (self.kernel_,) = self._choose(samples, validate, [base])
         return Projection(scaling, kernels=(self.kernel_,))
 
-    def _choose(self, samples: Array, validate: Validation, bases: list[Kernel]) -> tuple[Scaling, list[Kernel]]:
+    def _choose(
+        self, samples: Array, validate: Validation, bases: list[Kernel]
+    ) -> tuple[Scaling, list[Kernel]]:
         """Set `scaling_`, `width_` and `ridge_`, judged on the sum of `bases` at like variances."""
         named = all(isinstance(base.name, str) and base.name != "precomputed" for base in bases)
         automatic = self.scaling == "auto" and named and self.gamma is None
@@ -107,7 +111,9 @@ class KernelSubspace(Subspace, ABC):
 
         ridge = None if isinstance(self.ridge, str) else self.ridge
         if validate.folds and (ridge is None or len(modes) > 1 or len(widths) > 1):
-            self.scaling_, self.width_, self.ridge_ = search(lambda *choice: validate(gram_of(*choice), ridge), modes, widths)
+            self.scaling_, self.width_, self.ridge_ = search(
+                lambda *choice: validate(gram_of(*choice), ridge), modes, widths
+            )
         else:
             self.scaling_, self.ridge_ = modes[0], USUAL_RIDGE if ridge is None else ridge
             self.width_ = widths[0] if len(widths) == 1 else USUAL_WIDTH

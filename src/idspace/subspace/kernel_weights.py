@@ -11,7 +11,9 @@ from idspace.subspace.eigen import positive_part
 from idspace.subspace.tuning import CLEAR_GAIN, Validation
 
 
-def validated_weights(grams: list[Array], validate: Validation, ridge: float | None, most: int) -> tuple[Array, float, int]:
+def validated_weights(
+    grams: list[Array], validate: Validation, ridge: float | None, most: int
+) -> tuple[Array, float, int]:
     """Weights, ridge and steps. From the best of equal weights and each kernel alone, move halfway to
     whichever kernel helps most. Every step gains a fixed amount of a bounded merit, so it ends.
     """
@@ -44,7 +46,9 @@ def newton_weights(grams: list[Array], labels: Array, tol: float, most: int) -> 
         jacobian = np.ones((count + 1, count + 1))
         jacobian[:-1, :-1] = np.diag(2 * traces @ gamma**2) + 4 * np.outer(gamma, gamma) * traces
         jacobian[-1, -1] = 0
-        change = np.linalg.lstsq(jacobian, [*(2 * gamma * (traces @ gamma**2) + multiplier), gamma.sum() - 1], rcond=0)[0]
+        change = np.linalg.lstsq(
+            jacobian, [*(2 * gamma * (traces @ gamma**2) + multiplier), gamma.sum() - 1], rcond=0
+        )[0]
         gamma, multiplier = gamma - change[:-1], multiplier - change[-1]  # equation 20
         if np.linalg.norm(change) <= tol:
             return gamma**2, step

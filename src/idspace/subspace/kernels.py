@@ -32,8 +32,10 @@ class Kernel:
         if callable(self.name):
             values = np.array(self.name(a, b), dtype=float)
             if values.shape != (len(a), len(b)):
-                raise ValueError(f"a kernel function must return shape {(len(a), len(b))}, not {values.shape}")
-            return values * self.weight
+                raise ValueError(
+                    f"a kernel function must return shape {(len(a), len(b))}, not {values.shape}"
+                )
+            return np.asarray(values * self.weight)
         if self.name == "precomputed":
             return a * self.weight
         return self.of(squared_distances(a, b) if self.name == "gaussian" else a @ b.T)

@@ -19,7 +19,9 @@ def automatic_count(samples: int, classes: int) -> int:
     return samples if samples <= EXACT_UP_TO else int(np.clip(3 * classes, 2_000, 4_000))
 
 
-def landmark_space(samples: Array, labels: Array, shell: Projection, count: int, supervised: bool) -> MomentSpace:
+def landmark_space(
+    samples: Array, labels: Array, shell: Projection, count: int, supervised: bool
+) -> MomentSpace:
     """Graphs in this space join the landmarks, which keep their labels."""
     groups = _landmark_groups(labels if supervised else np.full(len(labels), -1), count)
     basis = np.vstack([shell.scaling(samples[group]).mean(axis=0) for group in groups])

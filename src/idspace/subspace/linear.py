@@ -1,5 +1,7 @@
 """MMC, PCA+LDA and SDA. docs/estimators.md describes the parameters that estimators share."""
 
+from typing import Any, ClassVar
+
 import numpy as np
 from scipy import sparse
 
@@ -19,7 +21,12 @@ class MMC(LinearSubspace):
     the Mahalanobis distance of equation 6.
     """
 
-    PRINTED = {"ridge": 0, "scaling": "none", "threshold": 0.5, "output": "mahalanobis"}
+    PRINTED: ClassVar[dict[str, Any]] = {
+        "ridge": 0,
+        "scaling": "none",
+        "threshold": 0.5,
+        "output": "mahalanobis",
+    }
 
     def __init__(
         self,
@@ -37,7 +44,9 @@ class MMC(LinearSubspace):
         self.output = output
 
     def _solve(self, space: Space) -> Solution:
-        values, projection = ratio(space, np.ones(len(space.counts)), self.ridge_, self._count(space), self.output)
+        values, projection = ratio(
+            space, np.ones(len(space.counts)), self.ridge_, self._count(space), self.output
+        )
         values = values[values >= self.threshold]
         return values, rescaled(projection, np.ones(len(values)))
 
@@ -49,7 +58,13 @@ class PCALDA(LinearSubspace):
     ridge. `balanced` weighs every class alike, as equation 3 does. As printed: `PCALDA(**PCALDA.PRINTED)`.
     """
 
-    PRINTED = {"n_principal": "classes", "balanced": True, "ridge": 0, "scaling": "none", "output": "mahalanobis"}
+    PRINTED: ClassVar[dict[str, Any]] = {
+        "n_principal": "classes",
+        "balanced": True,
+        "ridge": 0,
+        "scaling": "none",
+        "output": "mahalanobis",
+    }
 
     def __init__(
         self,
@@ -76,7 +91,9 @@ class PCALDA(LinearSubspace):
             between, total = space.means.T @ space.means / classes, space.scatter(sparse.diags_array(shares))
         variances, principal = positive_part(total)
         named = {"classes": classes, "auto": max(classes, np.count_nonzero(variances > ridge))}
-        principal = principal[:, : named[self.n_principal] if isinstance(self.n_principal, str) else self.n_principal]
+        principal = principal[
+            :, : named[self.n_principal] if isinstance(self.n_principal, str) else self.n_principal
+        ]
         # S_b against S_t has the eigenvectors of S_b against S_w, and S_t is never singular here.
         between, total = (principal.T @ scatter @ principal for scatter in (between, total))
         values, directions = leading(between, plus_ridge(total, ridge), self._count(space))
@@ -91,7 +108,14 @@ class SDA(LinearSubspace):
     Samples whose label is `unlabeled` enter through J alone.
     """
 
-    PRINTED = {"beta": 1, "between": 1, "graph": "knn", "ridge": 0, "scaling": "none", "output": "plain"}
+    PRINTED: ClassVar[dict[str, Any]] = {
+        "beta": 1,
+        "between": 1,
+        "graph": "knn",
+        "ridge": 0,
+        "scaling": "none",
+        "output": "plain",
+    }
 
     def __init__(
         self,

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from idspace.arrays import Array, spread_out, squared_distances
+from idspace.arrays import Array
 from idspace.subspace.base import Subspace
 from idspace.subspace.criteria import Solution
 from idspace.subspace.kernels import Scaling, feature_spread
@@ -15,7 +15,7 @@ from idspace.subspace.landmarks import EXACT_UP_TO
 from idspace.subspace.moments import Moments, check_memory
 from idspace.subspace.projection import Projection
 from idspace.subspace.spaces import GramSpace, MomentSpace, Space
-from idspace.subspace.tuning import Trial, Validation, scalings_to_try, search
+from idspace.subspace.tuning import Validation, scalings_to_try, search
 
 
 class LinearSubspace(Subspace, ABC):
@@ -26,19 +26,27 @@ class LinearSubspace(Subspace, ABC):
     def _solve(self, space: Space) -> Solution: ...
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learn from `X` (n_samples, n_features). Samples with one value in `groups` are validated together."""
+        """Learn from `X` (n_samples, n_features). Samples of one of `groups` are validated together."""
         samples, labels, recordings = self._read(X, y, groups)
         self._require_contrast(samples)
         check_memory(min(samples.shape), 6, "use fewer samples or fewer features")
         self._moments: Moments | None = None
-        self._keep(*self._solve(self._wide_space(samples, labels, recordings) if samples.shape[1] > len(samples) else self._streamed_space(samples, labels, recordings)))
+        self._keep(
+            *self._solve(
+                self._wide_space(samples, labels, recordings)
+                if samples.shape[1] > len(samples)
+                else self._streamed_space(samples, labels, recordings)
+            )
+        )
         return self
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Learn from one more batch, which may bring new classes. It keeps an n_features square matrix."""
         first = not hasattr(self, "classes_")
         if not first and self._moments is None:
-            raise ValueError("fit had more features than samples and kept no scatter: use partial_fit from the start")
+            raise ValueError(
+                "fit had more features than samples and kept no scatter: use partial_fit from the start"
+            )
         samples, labels, recordings = self._read(X, y, groups, first)
         if first:
             self._moments = None
@@ -70,7 +78,10 @@ class LinearSubspace(Subspace, ABC):
         ids = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
         lots = np.random.default_rng(self._seen).random(len(labels))
         rows = np.sort(np.argsort(lots)[:EXACT_UP_TO])
-        kept = [np.concatenate([old, new[rows]]) for old, new in zip(self._kept, (samples, labels, ids + self._seen, lots), strict=True)]
+        kept = [
+            np.concatenate([old, new[rows]])
+            for old, new in zip(self._kept, (samples, labels, ids + self._seen, lots), strict=True)
+        ]
         nodes, node_labels, ids, lots = (part[np.sort(np.argsort(kept[3])[:EXACT_UP_TO])] for part in kept)
         self._seen, self._kept = self._seen + len(labels), (nodes, node_labels, ids, lots)
 
@@ -86,14 +97,23 @@ class LinearSubspace(Subspace, ABC):
         shell = Projection(Scaling(np.zeros(1)))
         return MomentSpace(self._moments, to_space[:, np.isfinite(spread)], shell, nodes, node_labels)
 
-    def _tune(self, samples: Array, labels: Array, groups: Array | None, gram_of: Callable[[str, Array], Array], share: float = 1) -> None:
+    def _tune(
+        self,
+        samples: Array,
+        labels: Array,
+        groups: Array | None,
+        gram_of: Callable[[str, Array], Array],
+        share: float = 1,
+    ) -> None:
         if self.scaling == "samples":
             raise ValueError('scaling="samples" is not linear: use KLDA(kernel="linear", scaling="samples")')
         modes = scalings_to_try(samples, per_sample=False) if self.scaling == "auto" else [self.scaling]
         ridge = None if isinstance(self.ridge, str) else self.ridge
         if ridge is None or len(modes) > 1:
             validate = Validation(labels, groups)
-            self.scaling_, _, chosen = search(lambda mode, _: validate(gram_of(mode, validate.rows), ridge), modes, [1])
+            self.scaling_, _, chosen = search(
+                lambda mode, _: validate(gram_of(mode, validate.rows), ridge), modes, [1]
+            )
             self.ridge_ = chosen * share if ridge is None else ridge
         else:
             self.scaling_, self.ridge_ = modes[0], ridge

@@ -1,5 +1,7 @@
 """Manifold adaptive kernel semi-supervised discriminant analysis."""
 
+from typing import Any, ClassVar
+
 from idspace.subspace.adaptive_kernel import deformation_matrix
 from idspace.subspace.criteria import Solution, discrepancy
 from idspace.subspace.eigen import plus_ridge
@@ -19,7 +21,14 @@ class MAKSDA(KernelSubspace):
     varies. As printed: `MAKSDA(**MAKSDA.PRINTED)`. docs/estimators.md describes the other parameters.
     """
 
-    PRINTED = {"between": 1, "beta": 1, "graph": "knn", "self_training": 0, "scaling": "none", "output": "plain"}
+    PRINTED: ClassVar[dict[str, Any]] = {
+        "between": 1,
+        "beta": 1,
+        "graph": "knn",
+        "self_training": 0,
+        "scaling": "none",
+        "output": "plain",
+    }
 
     def __init__(
         self,

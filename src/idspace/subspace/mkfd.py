@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -23,7 +23,14 @@ class KDDA(KernelSubspace):
     As printed: `KDDA(**KDDA.PRINTED)`, which has the paper's base kernels under their names.
     """
 
-    PRINTED = {"width": "mean-distance", "gamma": 1, "degree": 0.5, "ridge": 0, "scaling": "none", "output": "plain"}
+    PRINTED: ClassVar[dict[str, Any]] = {
+        "width": "mean-distance",
+        "gamma": 1,
+        "degree": 0.5,
+        "ridge": 0,
+        "scaling": "none",
+        "output": "plain",
+    }
 
     def __init__(
         self,
@@ -71,7 +78,11 @@ class MKFD(KernelSubspace):
     taken. As printed: `MKFD(**MKFD.PRINTED)`. docs/estimators.md describes the other parameters.
     """
 
-    PRINTED = KDDA.PRINTED | {"weights": "newton", "normalize": False, "solver": "direct"}
+    PRINTED: ClassVar[dict[str, Any]] = KDDA.PRINTED | {
+        "weights": "newton",
+        "normalize": False,
+        "solver": "direct",
+    }
 
     def __init__(
         self,
@@ -111,20 +122,28 @@ class MKFD(KernelSubspace):
     def _settle_kernel(self, samples: Array, labels: Array, validate: Validation) -> Projection:
         if isinstance(self.kernels, str) or not len(self.kernels):
             raise ValueError(f"kernels must be a list of one or more kernels, not {self.kernels!r}")
-        scaling, bases = self._choose(samples, validate, [self._base(entry, samples) for entry in self.kernels])
+        scaling, bases = self._choose(
+            samples, validate, [self._base(entry, samples) for entry in self.kernels]
+        )
         known = np.flatnonzero(labels >= 0)
         rows = known if str(self.weights) == "newton" and len(known) <= EXACT_UP_TO else validate.rows
         some = scaling(samples[rows])
         grams = [kernel_sum([base], some, some) for base in bases]
         sizes = np.array([gram_variance(gram) if self.normalize else 1 for gram in grams])
-        self.weights_ = self._weights([gram / size for gram, size in zip(grams, sizes, strict=True)], labels[rows], validate)
-        self.kernels_ = [replace(base, weight=float(w)) for base, w in zip(bases, self.weights_ / sizes, strict=True)]
+        self.weights_ = self._weights(
+            [gram / size for gram, size in zip(grams, sizes, strict=True)], labels[rows], validate
+        )
+        self.kernels_ = [
+            replace(base, weight=float(w)) for base, w in zip(bases, self.weights_ / sizes, strict=True)
+        ]
         return Projection(scaling, kernels=tuple(k for k in self.kernels_ if k.weight))
 
     def _base(self, entry: Any, samples: Array) -> Kernel:
         name, columns = entry if isinstance(entry, tuple | list) else (entry, None)
         if kernel_name(name) == "precomputed":
-            raise ValueError("base kernels cannot be precomputed: pass functions, or sum the matrices for KLDA")
+            raise ValueError(
+                "base kernels cannot be precomputed: pass functions, or sum the matrices for KLDA"
+            )
         if columns is not None:
             try:
                 columns = np.arange(samples.shape[1])[columns].ravel().tolist()
@@ -141,8 +160,15 @@ class MKFD(KernelSubspace):
             weights, self.n_iter_ = newton_weights(grams, labels, self.tol, self.max_iter)
         elif scheme == "equal":
             weights = np.full(len(grams), 1 / len(grams))
-        elif scheme or np.shape(weights := np.array(self.weights, dtype=float)) != (len(grams),) or weights.min() < 0 or not weights.any():
-            raise ValueError('weights must be "validated", "newton", "equal" or a number from 0 for each kernel')
+        elif (
+            scheme
+            or np.shape(weights := np.array(self.weights, dtype=float)) != (len(grams),)
+            or weights.min() < 0
+            or not weights.any()
+        ):
+            raise ValueError(
+                'weights must be "validated", "newton", "equal" or a number from 0 for each kernel'
+            )
         return weights
 
     def _solve(self, space: Space) -> Solution:

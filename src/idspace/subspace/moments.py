@@ -15,7 +15,9 @@ def check_memory(size: int, copies: int, advice: str) -> None:
     """Refuse to hold `copies` square matrices of `size` rows if there is no room for them."""
     needed, free = 8 * copies * size**2, psutil.virtual_memory().available
     if needed > free:
-        raise TooLargeError(f"this fit needs {needed / 2**30:,.1f} GiB of memory, and {free / 2**30:.1f} are free: {advice}")
+        raise TooLargeError(
+            f"this fit needs {needed / 2**30:,.1f} GiB of memory, and {free / 2**30:.1f} are free: {advice}"
+        )
 
 
 def membership(labels: Array, classes: int) -> sparse.csr_array:

@@ -26,7 +26,9 @@ class Projection:
 
     def __call__(self, samples: Array) -> Array:
         step = max(1, BATCH_VALUES // max(len(self.weights), samples.shape[1]))
-        return np.vstack([self._project(samples[start : start + step]) for start in range(0, len(samples), step)])
+        return np.vstack(
+            [self._project(samples[start : start + step]) for start in range(0, len(samples), step)]
+        )
 
     def _project(self, samples: Array) -> Array:
         scaled = self.scaling(samples)
@@ -36,7 +38,13 @@ class Projection:
     def to_arrays(self) -> Arrays:
         scaling = {name: np.asarray(value) for name, value in vars(self.scaling).items() if value is not None}
         kernels = np.array(json.dumps([asdict(kernel) for kernel in self.kernels]))
-        return {**scaling, "weights": self.weights, "offset": self.offset, "kernels": kernels, "basis": self.basis}
+        return {
+            **scaling,
+            "weights": self.weights,
+            "offset": self.offset,
+            "kernels": kernels,
+            "basis": self.basis,
+        }
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Projection":

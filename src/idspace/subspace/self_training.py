@@ -34,5 +34,3 @@ def adopt(gram: Array, labels: Array, share: float) -> Array:
             surest = members[np.argsort(ranked[members, -2] - ranked[members, -1])]
             current[unknown[surest[: round(share * len(members) * round_ / ROUNDS)]]] = label
     return current
-
-

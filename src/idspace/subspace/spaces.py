@@ -47,10 +47,14 @@ class Space(ABC):
         """X M X' for a matrix over the nodes, such as a graph's Laplacian."""
         return np.asarray(self.nodes.T @ (matrix @ self.nodes) / np.count_nonzero(self.labels >= 0))
 
-    def fisher(self, weights: Array, ridge: float, count: int, penalty: Array | None = None) -> tuple[Array, Projection]:
+    def fisher(
+        self, weights: Array, ridge: float, count: int, penalty: Array | None = None
+    ) -> tuple[Array, Projection]:
         """Maximise the `weights`-weighted scatter of the class means over S_t + penalty + ridge."""
         rows = self.means * np.sqrt(weights)[:, None]
-        solved = solve_ridge(self.total if penalty is None else self.total + penalty, ridge * self.variance, rows.T)
+        solved = solve_ridge(
+            self.total if penalty is None else self.total + penalty, ridge * self.variance, rows.T
+        )
         values, directions = low_rank_leading(rows @ solved, solved, count)
         return values, self.project(directions)
 
@@ -61,7 +65,9 @@ class MomentSpace(Space):
     `to_space` (inputs, dimensions) gives coordinates, and `inputs` holds the nodes' inputs.
     """
 
-    def __init__(self, moments: Moments, to_space: Array, shell: Projection, inputs: Array, labels: Array) -> None:
+    def __init__(
+        self, moments: Moments, to_space: Array, shell: Projection, inputs: Array, labels: Array
+    ) -> None:
         self._mean, means, total = moments.statistics()
         self._to_space, self._shell, self._inputs = to_space, shell, inputs
         self.labels, self.counts = labels, moments.counts
@@ -126,7 +132,9 @@ class GramSpace(Space):
             return replace(shell, weights=coefficients, offset=offset)
         return Projection(shell.scaling, (coefficients.T @ shell.basis).T, offset)
 
-    def fisher(self, weights: Array, ridge: float, count: int, penalty: Array | None = None) -> tuple[Array, Projection]:
+    def fisher(
+        self, weights: Array, ridge: float, count: int, penalty: Array | None = None
+    ) -> tuple[Array, Projection]:
         if penalty is not None or (self.labels < 0).any():
             return super().fisher(weights, ridge, count, penalty)
         # The same problem in the dual, where one Cholesky solve takes the place of an eigendecomposition.

@@ -29,7 +29,11 @@ class Validation:
         self.rows = _subset(labels)
         self.shrink = len(self.rows) / np.count_nonzero(labels >= 0)
         self.labels = np.unique(labels[self.rows], return_inverse=True)[1]
-        ids = np.arange(len(self.rows)) if groups is None else np.unique(groups[self.rows], return_inverse=True)[1]
+        ids = (
+            np.arange(len(self.rows))
+            if groups is None
+            else np.unique(groups[self.rows], return_inverse=True)[1]
+        )
         recordings = np.bincount(np.unique([self.labels, ids], axis=1)[0])
         # A class with one recording cannot be recognised once that is left out.
         self.scored = (recordings[self.labels] > 1) & (len(recordings) > 1)
@@ -76,7 +80,9 @@ def _subset(labels: Array) -> Array:
     shuffled = np.random.default_rng(0).permutation(known)
     classes = list(dict.fromkeys(labels[shuffled].tolist()))[:MOST_SAMPLES]
     each = MOST_SAMPLES // min(len(classes), 25)
-    return np.sort(np.concatenate([shuffled[labels[shuffled] == label][:each] for label in classes])[:MOST_SAMPLES])
+    return np.sort(
+        np.concatenate([shuffled[labels[shuffled] == label][:each] for label in classes])[:MOST_SAMPLES]
+    )
 
 
 def scalings_to_try(samples: Array, per_sample: bool) -> list[str]:

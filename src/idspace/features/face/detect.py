@@ -28,20 +28,24 @@ class Box(NamedTuple):
     def transform(self, size: float, x: float, y: float) -> Array:
         """The affine map that sets the box upright, `size` wide, with its centre at `x`, `y`."""
         matrix = cv2.getRotationMatrix2D((self.x - 0.5, self.y - 0.5), self.tilt, size / self.size)
-        matrix[:, 2] += (x - self.x, y - self.y)
-        return np.asarray(matrix)
+        return np.asarray(matrix + np.array([[0, 0, x - self.x], [0, 0, y - self.y]]))
 
 
 def warp(image: Array, matrix: Array, size: tuple[int, int], border: int = cv2.BORDER_REPLICATE) -> Array:
     """Apply an affine map, averaging first where it shrinks, so that fine detail does not alias."""
     zoom = np.sqrt(abs(np.linalg.det(matrix[:, :2])))
     if zoom < 0.8:
-        corners = np.array([[0, 0, 1], [size[0], 0, 1], [0, size[1], 1], [*size, 1]]) @ cv2.invertAffineTransform(matrix).T
+        corners = (
+            np.array([[0, 0, 1], [size[0], 0, 1], [0, size[1], 1], [*size, 1]])
+            @ cv2.invertAffineTransform(matrix).T
+        )
         extent = np.array(image.shape[::-1])
         low = corners.min(axis=0).clip(0, extent - 1).astype(int)
         high = (corners.max(axis=0) + 1).clip(low + 1, extent).astype(int)
         small = np.maximum(1, ((high - low) * zoom).round().astype(int))
-        image = cv2.resize(image[low[1] : high[1], low[0] : high[0]], tuple(small), interpolation=cv2.INTER_AREA)
+        image = cv2.resize(
+            image[low[1] : high[1], low[0] : high[0]], tuple(small), interpolation=cv2.INTER_AREA
+        )
         step = (high - low) / small
         matrix = matrix @ np.vstack([np.column_stack([np.diag(step), low + (step - 1) / 2]), [0, 0, 1]])
     return cv2.warpAffine(image, matrix, size, borderMode=border)
@@ -96,7 +100,9 @@ def _faces(image: Array, tilts: tuple[int, ...]) -> list[tuple[Box, int]]:
             if votes >= ENOUGH_VOTES / 8:
                 better, votes = refine(image, better)
             same = [face for face in faces if _near(better, face[0]) or _near(face[0], better)]
-            needed = ENOUGH_VOTES if size > 2 * SMALLEST * max(image.shape) else SURE_VOTES  # small clutter abounds
+            needed = (
+                ENOUGH_VOTES if size > 2 * SMALLEST * max(image.shape) else SURE_VOTES
+            )  # small clutter abounds
             if votes >= needed and all(votes > other for _, other in same):
                 faces = [face for face in faces if face not in same] + [(better, votes)]
                 if votes >= SURE_VOTES:
@@ -115,12 +121,15 @@ def _scan(image: Array, size: float, tilt: float) -> Iterator[Box]:
     matrix = Box(width / 2, height / 2, size, tilt).transform(WINDOW, columns / 2, rows / 2)
     back = cv2.invertAffineTransform(matrix)
     for x, y, _ in _windows(warp(image, matrix, (columns, rows)), WINDOW, WINDOW + 1):
-        yield Box(*(back @ (x - 0.5, y - 0.5, 1) + 0.5), size, tilt)
+        across, down = back @ (x - 0.5, y - 0.5, 1) + 0.5
+        yield Box(across, down, size, tilt)
 
 
 def _windows(image: Array, smallest: int, largest: int) -> list[tuple[float, float, float]]:
     """Centre and width of every window that fires. No overlap reaches 2, so none are merged."""
-    hits = _cascade().detect_multi_scale(image.astype(np.float32), 1.12, 1, (smallest,) * 2, (largest,) * 2, 0, 2)
+    hits = _cascade().detect_multi_scale(
+        image.astype(np.float32), 1.12, 1, (smallest,) * 2, (largest,) * 2, 0, 2
+    )
     return [(hit["c"] + hit["width"] / 2, hit["r"] + hit["width"] / 2, hit["width"]) for hit in hits]
 
 

@@ -29,9 +29,12 @@ def locate(recording: Recording) -> tuple[Array, Array]:
     if min(image.shape) < 16 or np.ptp(image) < 4:
         raise InputError("no face found: the image is blank or under 16 pixels wide")
     box = (find_face(image) if max(image.shape) > TINY else None) or _as_crop(image)
-    if box.size < 0.7 * PLACE[0] and min(image.shape) >= DECODED_SIDE:  # a small face needs more of the pixels
+    if (
+        box.size < 0.7 * PLACE[0] and min(image.shape) >= DECODED_SIDE
+    ):  # a small face needs more of the pixels
         finer = read_image(recording.path, at_least=round(min(image.shape) * PLACE[0] / box.size))
-        image, box = finer, Box(*np.multiply(box[:3], len(finer) / len(image)), box.tilt)
+        zoom = len(finer) / len(image)
+        image, box = finer, Box(zoom * box.x, zoom * box.y, zoom * box.size, box.tilt)
     return image, box.transform(*PLACE)
 
 
@@ -50,7 +53,11 @@ def _as_crop(image: Array) -> Box:
     if 0.9 <= height / width <= 1.5 and width <= 320:
         # A square crop runs from the brows to the chin; a tall one holds the whole head.
         tall = height / width > 1.1
-        box = Box(width / 2, 0.57 * height, 0.98 * width) if tall else Box(width / 2, 0.39 * height, 1.15 * width)
+        box = (
+            Box(width / 2, 0.57 * height, 0.98 * width)
+            if tall
+            else Box(width / 2, 0.39 * height, 1.15 * width)
+        )
         if max(image.shape) <= TINY or refine(image, box)[1] >= 3:
             return box
     raise InputError("no face found")

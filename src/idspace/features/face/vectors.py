@@ -36,9 +36,13 @@ def masked_views(faces: Array) -> Array:
     return np.asarray(np.stack([small - mean(small), detail]) * mask)
 
 
-def symmetric_gabor(samples: Arrays, scales: int = 5, orientations: int = 8, sigma: float = 3.6) -> list[Array]:
+def symmetric_gabor(
+    samples: Arrays, scales: int = 5, orientations: int = 8, sigma: float = 3.6
+) -> list[Array]:
     """Gabor magnitudes of both views, added to their mirror image: a turn or a light to either side."""
-    plain, detail = (gabor_magnitudes(view, scales, orientations, 4, sigma) for view in masked_views(samples["face"]))
+    plain, detail = (
+        gabor_magnitudes(view, scales, orientations, 4, sigma) for view in masked_views(samples["face"])
+    )
     parts = []
     for magnitudes in (locally_normalised(plain, power=0.5), np.sqrt(detail)):
         both = magnitudes + magnitudes[:, :, -np.arange(orientations), :, ::-1]
@@ -51,7 +55,9 @@ def altered_faces(samples: Arrays) -> Arrays:
     face, copies = samples["face"][0], []
     changes = np.array([(0.08, 0.08, 0, 0), (0.08, 0, 0, 0), (0, 0, 4, 0), (0, 0, 0, 4)])
     for across, down, x, y in (*changes, *-changes):
-        matrix = np.array([[1 + across, 0, x - across * (WIDTH - 1) / 2], [0, 1 + down, y - down * HEIGHT / 2]])
+        matrix = np.array(
+            [[1 + across, 0, x - across * (WIDTH - 1) / 2], [0, 1 + down, y - down * HEIGHT / 2]]
+        )
         copies.append(warp(face, matrix, (WIDTH, HEIGHT)))
     return {"face": np.stack(copies)}
 
@@ -72,5 +78,7 @@ def _blur(size: int, sigma: float) -> Array:
     return np.asarray(np.exp(-(gaps**2) / 2) * (gaps < 4), dtype=np.float32)
 
 
-DEFAULT = Features(symmetric_gabor, variants=altered_faces, ridge=0.01, between=0.03, stranger_spread=0.28, stranger_distances=(0.18,))
+DEFAULT = Features(
+    symmetric_gabor, variants=altered_faces, ridge=0.01, between=0.03, stranger_distances=(0.18,)
+)
 PAPER = Features(paper_wavelets)

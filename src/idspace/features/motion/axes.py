@@ -5,7 +5,11 @@ import numpy as np
 from idspace.arrays import Array, unit
 from idspace.errors import InputError
 
-AXES = {sign + name: factor * np.eye(3)[i] for i, name in enumerate("xyz") for sign, factor in (("", 1), ("-", -1))}
+AXES = {
+    sign + name: factor * np.eye(3)[i]
+    for i, name in enumerate("xyz")
+    for sign, factor in (("", 1), ("-", -1))
+}
 TRAVELLING = 0.15  # metres a second; a walk slower than this is taken to be on a treadmill
 HEADING_SPAN = 1.1  # seconds: about a cycle, so that the sway from side to side cancels
 
@@ -28,7 +32,9 @@ def walker_axes(positions: Array, rate: float, up: Array) -> Array:
     ground = velocity - np.outer(velocity @ up, up)
     moving = np.flatnonzero(np.linalg.norm(ground, axis=1) > TRAVELLING)
     if len(moving) > 0.2 * len(positions):
-        forward = unit(ground[moving[np.searchsorted(moving, np.arange(len(ground))).clip(max=len(moving) - 1)]])
+        forward = unit(
+            ground[moving[np.searchsorted(moving, np.arange(len(ground))).clip(max=len(moving) - 1)]]
+        )
     else:
         forward = np.tile(_treadmill_heading(positions, up), (len(positions), 1))
     return np.stack([np.cross(up, forward), np.broadcast_to(up, forward.shape), forward], axis=2)

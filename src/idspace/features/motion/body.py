@@ -33,16 +33,22 @@ class Body:
         """The point of `part`, on the "left" or "right"; without a side, the middle of both."""
         if part in SIDED and not side:
             return np.asarray((self(part, "left") + self(part, "right")) / 2)
-        return np.asarray(self.samples["cycles"][:, :, self._index(part, side if part in SIDED else "")], dtype=float)
+        return np.asarray(
+            self.samples["cycles"][:, :, self._index(part, side if part in SIDED else "")], dtype=float
+        )
 
     def _index(self, part: str, side: str) -> int:
         joints = [re.sub(r"^(bip0*1|mixamorig)", "", name) for name in self.samples["joints"].tolist()]
         sides = ("left", "l") if side == "left" else ("right", "r") if side else ("",)
         for word in (SIDED | MIDDLE)[part].split():
             for name in (spelling for mark in sides for spelling in (mark + word, word + mark)):
-                if name in joints and not (part == "foot" and joints.index(name) == self._index("ankle", side)):
+                if name in joints and not (
+                    part == "foot" and joints.index(name) == self._index("ankle", side)
+                ):
                     return joints.index(name)
-        raise InputError(f"no joint stands for the {f'{side} {part}'.strip()}; the joints are {name_list(joints)}")
+        raise InputError(
+            f"no joint stands for the {f'{side} {part}'.strip()}; the joints are {name_list(joints)}"
+        )
 
     def bone(self, start: str, end: str, side: str = "") -> Array:
         return np.asarray(self(end, side) - self(start, side))
@@ -57,7 +63,9 @@ class Body:
 
     def height_of(self, part: str, side: str = "") -> Array:
         """Above the lowest that an ankle comes in the cycle."""
-        floor = np.minimum(*(self("ankle", each)[..., 1] for each in ("left", "right"))).min(axis=1, keepdims=True)
+        floor = np.minimum(*(self("ankle", each)[..., 1] for each in ("left", "right"))).min(
+            axis=1, keepdims=True
+        )
         return np.asarray(self(part, side)[..., 1] - floor)
 
     def bend(self, before: str, at: str, after: str, side: str = "") -> Array:

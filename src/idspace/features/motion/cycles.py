@@ -32,7 +32,7 @@ def find_cycles(pose: Array, rate: float) -> Array:
             cycles += [(round(start), round(start) + periods[round(start)]) for start in starts]
     if not cycles:
         raise InputError("no gait cycle found: the movement does not repeat as a walk does")
-    return np.array(cycles) * step + (step - 1) / 2
+    return np.asarray(np.multiply(cycles, step) + (step - 1) / 2)
 
 
 def _state(pose: Array, step: int, rate: float) -> Array:
@@ -91,4 +91,6 @@ def walk_like(cycles: Array) -> Array:
     power = np.abs(np.fft.rfft(pose[:, :, low], axis=1)[:, 1:]) ** 2
     fore_and_aft = power[:, 0, :, 2].sum(axis=1) > 0.5 * power.sum(axis=(1, 2, 3))
     swings = pose[..., 2].std(axis=1)
-    return np.asarray(fore_and_aft & (swings[:, low].min(axis=1) > np.maximum(LEAST_SWING / 2, swings.max(axis=1) / 4)))
+    return np.asarray(
+        fore_and_aft & (swings[:, low].min(axis=1) > np.maximum(LEAST_SWING / 2, swings.max(axis=1) / 4))
+    )

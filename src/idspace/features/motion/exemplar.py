@@ -38,11 +38,13 @@ def match_exemplar(series: Array, exemplar: Array, within: float, rate: float) -
                 bounds.append((first, last))
     if not bounds:
         raise InputError("no gait cycle found: no stretch is like the exemplar")
-    return np.array(sorted(bounds)) * rate / DTW_RATE
+    return np.asarray(np.multiply(sorted(bounds), rate / DTW_RATE))
 
 
 def _path_start(costs: Array, last: int) -> int:
     row, column = len(costs) - 1, last + 1
     while row > 1 and column > 1:
-        row, column = min([(row - 1, column - 1), (row - 1, column), (row, column - 1)], key=costs.__getitem__)
+        row, column = min(
+            [(row - 1, column - 1), (row - 1, column), (row, column - 1)], key=costs.__getitem__
+        )
     return column - 1

@@ -20,17 +20,30 @@ def ahmed(samples: Arrays) -> list[Array]:
     body = Body(samples)
     gaps = [body.gap(part)[..., 2] for part in ("ankle", "knee", "wrist", "shoulder")]
     heights = [body.height_of("head"), *(body.height_of(part, "right") for part in ("wrist", "shoulder"))]
-    heights += [*(body.height_of("ankle", side) for side in SIDES), _area(body("hip"), *(body("ankle", side) for side in SIDES))]
+    heights += [
+        *(body.height_of("ankle", side) for side in SIDES),
+        _area(body("hip"), *(body("ankle", side) for side in SIDES)),
+    ]
     return _vector(*_each(gaps, np.mean, np.std, _skew), *_each(heights, np.mean, np.std))
 
 
 def andersson(samples: Arrays) -> list[Array]:
     body = Body(samples)
     angles = _leg_angles(body) + [body.bend("knee", "ankle", "foot", side) for side in SIDES]
-    extremes = [partial(_of_extremes, statistic, sign) for sign in (1, -1) for statistic in (np.nanmean, np.nanstd)]
+    extremes = [
+        partial(_of_extremes, statistic, sign) for sign in (1, -1) for statistic in (np.nanmean, np.nanstd)
+    ]
     step, seconds = _step(body), samples["seconds"]
     bones = _each(_bones(body), np.mean, np.std)
-    return _vector(*_each(angles, *extremes), step, _stride(body), seconds, _stride(body) / seconds, *bones, *_each([_stature(body)], np.mean, np.std))
+    return _vector(
+        *_each(angles, *extremes),
+        step,
+        _stride(body),
+        seconds,
+        _stride(body) / seconds,
+        *bones,
+        *_each([_stature(body)], np.mean, np.std),
+    )
 
 
 def ball(samples: Arrays) -> list[Array]:
@@ -43,13 +56,22 @@ def dikovski(samples: Arrays) -> list[Array]:
     joints_below = ("hip", "knee", "ankle"), ("knee", "ankle", "foot")
     angles = [body.bend(*parts, side) for parts in (*joints, *joints_below) for side in SIDES]
     angles.append(angle(body.gap("shoulder"), body.gap("hip")))
-    return _vector(_step(body), *_each([_stature(body), *_bones(body)], np.mean), *_each(angles, np.mean, np.std, np.min, np.max, _mean_change))
+    return _vector(
+        _step(body),
+        *_each([_stature(body), *_bones(body)], np.mean),
+        *_each(angles, np.mean, np.std, np.min, np.max, _mean_change),
+    )
 
 
 def kwolek(samples: Arrays) -> list[Array]:
     body = Body(samples)
-    bones = [body.bone(*limb, side) for limb in LIMBS for side in SIDES] + [body.bone("hip", "neck"), body.bone("neck", "head")]
-    turns = [np.degrees(np.arctan2(bone[..., axis], np.abs(bone[..., 1]))) for bone in bones for axis in (0, 2)]
+    bones = [body.bone(*limb, side) for limb in LIMBS for side in SIDES] + [
+        body.bone("hip", "neck"),
+        body.bone("neck", "head"),
+    ]
+    turns = [
+        np.degrees(np.arctan2(bone[..., axis], np.abs(bone[..., 1]))) for bone in bones for axis in (0, 2)
+    ]
     signals = np.stack([*turns, np.linalg.norm(body.gap("ankle"), axis=-1), body.height_of("head")], axis=-1)
     return [flat(sample_at(signals.swapaxes(0, 1), np.arange(30) * signals.shape[1] / 30).swapaxes(0, 1))]
 
@@ -63,11 +85,28 @@ def preis(samples: Arrays) -> list[Array]:
 
 def sinha(samples: Arrays) -> list[Array]:
     body = Body(samples)
-    upper = [body("neck"), body("shoulder", "left"), body("hip", "left"), body("hip", "right"), body("shoulder", "right")]
-    lower = [body(part, "left") for part in ("hip", "knee", "ankle")] + [body(part, "right") for part in ("ankle", "knee", "hip")]
-    limbs = [[body(part, side) for part in parts] for parts in (("shoulder", "elbow", "wrist"), ("hip", "knee", "ankle")) for side in SIDES]
+    upper = [
+        body("neck"),
+        body("shoulder", "left"),
+        body("hip", "left"),
+        body("hip", "right"),
+        body("shoulder", "right"),
+    ]
+    lower = [body(part, "left") for part in ("hip", "knee", "ankle")] + [
+        body(part, "right") for part in ("ankle", "knee", "hip")
+    ]
+    limbs = [
+        [body(part, side) for part in parts]
+        for parts in (("shoulder", "elbow", "wrist"), ("hip", "knee", "ankle"))
+        for side in SIDES
+    ]
     reaches = [np.linalg.norm(np.mean(limb, axis=0) - np.mean(upper, axis=0), axis=-1) for limb in limbs]
-    return _vector(*ball(samples), *preis(samples), *_each([_area(*upper), _area(*lower)], np.mean), *_each(reaches, np.mean, np.std, np.max))
+    return _vector(
+        *ball(samples),
+        *preis(samples),
+        *_each([_area(*upper), _area(*lower)], np.mean),
+        *_each(reaches, np.mean, np.std, np.max),
+    )
 
 
 def _vector(*columns: Array) -> list[Array]:
@@ -83,13 +122,20 @@ def _leg_angles(body: Body) -> list[Array]:
     angles = []
     for side in SIDES:
         thigh, foot = body.bone("hip", "knee", side), body.bone("ankle", "foot", side)
-        angles += [np.degrees(np.arctan2(thigh[..., 2], -thigh[..., 1])), 180 - body.bend("hip", "knee", "ankle", side)]
+        angles += [
+            np.degrees(np.arctan2(thigh[..., 2], -thigh[..., 1])),
+            180 - body.bend("hip", "knee", "ankle", side),
+        ]
         angles.append(90 - angle(foot, np.array([0, 1, 0])))
     return angles
 
 
 def _bones(body: Body) -> list[Array]:
-    sided = [body.length(*bone, side) for bone in (*LIMBS, ("ankle", "foot"), ("neck", "shoulder")) for side in SIDES]
+    sided = [
+        body.length(*bone, side)
+        for bone in (*LIMBS, ("ankle", "foot"), ("neck", "shoulder"))
+        for side in SIDES
+    ]
     return [*sided, body.length("hip", "neck"), body.length("neck", "head")]
 
 

@@ -1,6 +1,7 @@
 """Which joints of a recording are used, and which two recordings have in common."""
 
 import re
+import warnings
 from collections import Counter
 from collections.abc import Collection, Sequence
 
@@ -49,12 +50,13 @@ def usable_joints(motion: Motion, wanted: Sequence[str] | None = None) -> dict[s
 
 def _on_body(positions: Array) -> Array:
     """False for points of the room: those far from the others, or still while the others move."""
-    points = np.ma.masked_invalid(positions)
-    middle = np.ma.median(points, axis=1, keepdims=True)
-    distance = np.ma.median(np.abs(points - middle).max(axis=2), axis=0)
-    travel = points.std(axis=0).sum(axis=1)
-    near = distance < max(REACH, 5 * np.ma.median(distance))
-    return np.asarray((near & (travel >= 0.02 * np.ma.median(travel))).filled(False))
+    with warnings.catch_warnings(action="ignore"):  # about frames or points with nothing tracked
+        distance = np.nanmedian(
+            np.abs(positions - np.nanmedian(positions, axis=1, keepdims=True)).max(axis=2), axis=0
+        )
+        travel = np.nanstd(positions, axis=0).sum(axis=1)
+        near = distance < max(REACH, 5 * np.nanmedian(distance))
+        return np.asarray(near & (travel >= 0.02 * np.nanmedian(travel)))
 
 
 def well_tracked(positions: Array, share: float) -> Array:

@@ -90,7 +90,11 @@ def _cycle_bounds(walk: Walk, options: ReadOptions) -> Array:
     failure = InputError("no gait cycle found: the movement repeats, but the legs do not swing as in a walk")
     for stretch in sorted(runs(np.isfinite(pose).all(axis=(1, 2))), key=lambda s: s.stop - s.start):
         try:
-            bounds = _like_exemplar(walk, stretch, options) if options.exemplar else find_cycles(pose[stretch], rate)
+            bounds = (
+                _like_exemplar(walk, stretch, options)
+                if options.exemplar
+                else find_cycles(pose[stretch], rate)
+            )
         except InputError as error:
             failure = error  # the longest stretch has the last word
             continue

@@ -65,7 +65,9 @@ def mean_bones(recordings: Sequence[Arrays], within: tuple[str, ...] | None = No
     joints = shared_joints(recordings, within)["joints"]
     names, parents = recordings[0]["joints"], recordings[0]["parents"]
     place = {name: index for index, name in enumerate(joints)}
-    tree = np.array([place.get(names[p], -1) if p >= 0 else -1 for p in parents[np.searchsorted(names, joints)]])
+    tree = np.array(
+        [place.get(names[p], -1) if p >= 0 else -1 for p in parents[np.searchsorted(names, joints)]]
+    )
     cycles = (on_joints(samples, joints) for samples in recordings)
     lengths = [np.linalg.norm(c - c[:, :, tree], axis=-1).mean(axis=(0, 1)) for c in cycles]
     return {"joints": joints, "parents": tree, "lengths": np.mean(lengths, axis=0)}
@@ -93,5 +95,7 @@ def raw_coordinates(
     return [flat(ancestors @ bones)]
 
 
-DEFAULT = Features(movement_and_pose, learn=joints_and_weights, ridge=0.05, between=1, stranger_spread=0.32, stranger_distances=(0.4, 0.14, 0.1))
+DEFAULT = Features(
+    movement_and_pose, learn=joints_and_weights, ridge=0.05, between=1, stranger_distances=(0.43, 0.15, 0.11)
+)
 PAPER = Features(raw_coordinates, learn=mean_bones)

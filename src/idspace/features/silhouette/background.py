@@ -81,4 +81,6 @@ def shifted(image: Array, shift: Array) -> Array:
     if not shift.any():
         return image
     move = np.array([[1, 0, shift[1]], [0, 1, shift[0]]], dtype=float)
-    return cv2.warpAffine(image, move, image.shape[::-1], flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE)
+    return cv2.warpAffine(
+        image, move, image.shape[::-1], flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE
+    )

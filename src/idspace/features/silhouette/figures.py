@@ -50,12 +50,15 @@ def find_figure(
     members, (left, top, right, bottom), rest = _gather(parts, order)
     table = np.zeros(count, np.uint8)
     table[[member + 1 for member in members]] = 255
-    shape, crowded = table.take(labels[top:bottom, left:right]), False
+    shape: Array = table.take(np.asarray(labels[top:bottom, left:right], np.int32))
+    crowded = False
     if rest:
         others, box, _ = _gather(parts, rest)
         area, other_area = (sum(parts[part][4] for part in group) for group in (members, others))
         tall = box[3] - box[1]
-        crowded = tall > 0.45 * len(shape) and other_area > max(0.25 * area, 0.12 * tall**2)  # not a mere streak
+        crowded = tall > 0.45 * len(shape) and other_area > max(
+            0.25 * area, 0.12 * tall**2
+        )  # not a mere streak
     if shape.shape[1] > WIDEST * len(shape):
         shape, (down, across), company = _trimmed(shape)
         top, left, crowded = top + down, left + across, crowded or company
@@ -67,8 +70,12 @@ def find_figure(
     left, top = left + x + origin[1], top + y + origin[0]
     middle = left + float(columns @ np.arange(0.5, width)) / upper
     if height > KEPT_HEIGHT:
-        shape = cv2.resize(shape, (max(1, width * KEPT_HEIGHT // height), KEPT_HEIGHT), interpolation=cv2.INTER_AREA)
-    return Figure(time, shape, left, top, width, height, middle, frame, crowded, broad=upper / 255 > 0.25 * height**2)
+        shape = cv2.resize(
+            shape, (max(1, width * KEPT_HEIGHT // height), KEPT_HEIGHT), interpolation=cv2.INTER_AREA
+        )
+    return Figure(
+        time, shape, left, top, width, height, middle, frame, crowded, broad=upper / 255 > 0.25 * height**2
+    )
 
 
 def _trimmed(shape: Array) -> tuple[Array, tuple[int, int], bool]:
@@ -77,14 +84,23 @@ def _trimmed(shape: Array) -> tuple[Array, tuple[int, int], bool]:
     What is wider than any stride is a hard shadow on the ground, or another person.
     """
     columns = np.count_nonzero(shape, axis=0)
-    tallest, reach = int(np.convolve(columns, np.ones(len(shape) // 8 + 1), "same").argmax()), int(WIDEST / 2 * len(shape))
+    tallest, reach = (
+        int(np.convolve(columns, np.ones(len(shape) // 8 + 1), "same").argmax()),
+        int(WIDEST / 2 * len(shape)),
+    )
     first = min(max(0, tallest - reach), shape.shape[1] - 1)
     left, top, width, height = cv2.boundingRect(shape[:, first : tallest + reach + 1])
     columns[first : tallest + reach + 1] = 0
-    return shape[top : top + height, first + left : first + left + width], (top, first + left), bool(columns.max() > 0.6 * height)
+    return (
+        shape[top : top + height, first + left : first + left + width],
+        (top, first + left),
+        bool(columns.max() > 0.6 * height),
+    )
 
 
-def _gather(parts: list[list[int]], order: list[int]) -> tuple[list[int], tuple[int, int, int, int], list[int]]:
+def _gather(
+    parts: list[list[int]], order: list[int]
+) -> tuple[list[int], tuple[int, int, int, int], list[int]]:
     """The largest part of `order` with those that continue it, their box, and the parts left over."""
     left, top, width, height, largest = parts[order[0]]
     right, bottom = left + width, top + height
@@ -96,5 +112,10 @@ def _gather(parts: list[list[int]], order: list[int]) -> tuple[list[int], tuple[
         limb = height < 0.45 * size and beside < (0.2 if y > (top + bottom) / 2 else 0.05) * size
         if part not in members and max(y - bottom, top - y - height) < 0.15 * size and (beside <= 0 or limb):
             members.append(part)
-            left, top, right, bottom = min(left, x), min(top, y), max(right, x + width), max(bottom, y + height)
+            left, top, right, bottom = (
+                min(left, x),
+                min(top, y),
+                max(right, x + width),
+                max(bottom, y + height),
+            )
     return members, (left, top, right, bottom), [part for part in rest if part not in members]

@@ -69,14 +69,20 @@ def _without_shadow(contrast: Array, changed: Array, tint: Array | None) -> Arra
         return max(least, int(share * len(contrast))) | 1
 
     def close(mask: Array, rows: int, columns: int) -> Array:
-        padded = cv2.copyMakeBorder(mask, 0, 0, columns, columns, cv2.BORDER_CONSTANT)  # or it would reach the sides
-        return cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((rows, columns), np.uint8))[:, columns:-columns]
+        padded = cv2.copyMakeBorder(
+            mask, 0, 0, columns, columns, cv2.BORDER_CONSTANT
+        )  # or it would reach the sides
+        return cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((rows, columns), np.uint8))[
+            :, columns:-columns
+        ]
 
     detail = contrast - cv2.blur(contrast, (pixels(0.04, 5),) * 2)
     body = changed & ((contrast < DARKER) | (contrast > BRIGHTER) | (detail * np.sign(contrast) > SHARP))
     if tint is not None:
         body |= tint
-    mask = cv2.morphologyEx(body.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 1), np.uint8))  # drops level lines
+    mask: Array = cv2.morphologyEx(
+        body.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 1), np.uint8)
+    )  # drops level lines
     inside = np.abs(contrast) > FAINT
     inside[: len(inside) // 2] |= changed[: len(inside) // 2]  # only the legs have a shadow between them
     mask |= close(mask, 1, pixels(0.26)) & inside

@@ -36,7 +36,11 @@ def find_passes(figures: Iterable[Figure | None], dropped: Counter[str]) -> Iter
             dropped[CROWDED] += len(track)
             continue
         cropped = np.mean([figure.fills_frame for figure in track]) > 0.8
-        whole = [figure for figure in track if not (figure.crowded or figure.broad) and (cropped or not figure.cut_off)]
+        whole = [
+            figure
+            for figure in track
+            if not (figure.crowded or figure.broad) and (cropped or not figure.cut_off)
+        ]
         dropped[CUT_OFF] += len(track) - len(whole)
         for stretch in _tracks(whole):
             yield from _one_way(stretch, bool(cropped))
@@ -62,16 +66,20 @@ def _one_way(track: list[Figure], cropped: bool) -> Iterator[Pass]:
     sideways = not cropped and np.quantile(np.abs(speed), 0.7) > SIDEWAYS
     ways = [speed > SIDEWAYS / 2, speed < -SIDEWAYS / 2] if sideways else [np.ones(len(track), bool)]
     sound = np.abs(heights / usual - 1) < (0.3 if cropped else 0.15)
-    for stretch in sorted(stretch for way in ways for stretch in runs(way)):
+    for stretch in sorted((stretch for way in ways for stretch in runs(way)), key=lambda s: s.start):
         kept = np.flatnonzero(sound[stretch]) + stretch.start
         if len(kept) < FEWEST_FRAMES:
             continue
         frames = np.stack([normalised(track[index]) for index in kept])
         even = np.arange(times[kept[0]], times[kept[-1]] + 0.5 / rate, 1 / rate)
-        frames = frames[np.interp(even, times[kept], np.arange(len(kept))).round().astype(int)] / np.float32(255)
+        frames = frames[np.interp(even, times[kept], np.arange(len(kept))).round().astype(int)] / np.float32(
+            255
+        )
         growth = np.log(usual[kept[-1]] / usual[kept[0]])
         # From behind, a walker is the mirror image of the view from the front.
-        mirror = speed[kept].mean() > 0 if sideways else growth < 0 if abs(growth) > 0.2 else _faces_right(frames)
+        mirror = (
+            speed[kept].mean() > 0 if sideways else growth < 0 if abs(growth) > 0.2 else _faces_right(frames)
+        )
         yield Pass(frames[:, :, ::-1] if mirror else frames, rate, even[0])
 
 
@@ -94,5 +102,7 @@ def _faces_right(frames: Array) -> bool:
     """With the body held still, the foot on the ground slides backwards."""
     soles = frames[:, -HEIGHT // 16 :].mean(axis=1)
     reach = WIDTH // 10
-    slides = [np.sum(soles[1:, s:] * soles[:-1, :-s] - soles[1:, :-s] * soles[:-1, s:]) for s in range(1, reach + 1)]
+    slides = [
+        np.sum(soles[1:, s:] * soles[:-1, :-s] - soles[1:, :-s] * soles[:-1, s:]) for s in range(1, reach + 1)
+    ]
     return bool(np.sum(slides) < 0)

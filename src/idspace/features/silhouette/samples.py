@@ -47,7 +47,11 @@ def walks(figures: Iterable[Figure | None]) -> Iterator[tuple[Pass, Rhythm]]:
             dropped[NO_RHYTHM] += len(walk.frames)
     if not found:
         dropped[CUT_OFF] //= 2  # every pass starts and ends so
-        reason = CROWDED if dropped[CROWDED] else max(+dropped, key=dropped.__getitem__, default="no moving figure is seen for a whole step")
+        reason = (
+            CROWDED
+            if dropped[CROWDED]
+            else max(+dropped, key=dropped.__getitem__, default="no moving figure is seen for a whole step")
+        )
         raise InputError(f"no gait cycle found: {reason}")
 
 
@@ -74,7 +78,9 @@ def _step_images(frames: Array, rhythm: Rhythm) -> Array:
     """(steps, 3, height, width) uint8. Steps are spread evenly over the pass, and may overlap a little."""
     count, length = len(frames), min(rhythm.step, len(frames))
     starts = np.linspace(0, count - length, round((count - length) / length) + 1)[:, None]
-    inside = (np.minimum(np.arange(count) + 1, starts + length) - np.maximum(np.arange(count), starts)).clip(0)
+    inside = (np.minimum(np.arange(count) + 1, starts + length) - np.maximum(np.arange(count), starts)).clip(
+        0
+    )
     apart = inside @ (rhythm.signal[:, None] < rhythm.signal) / length  # rank within the step, 0-1
     weights = inside[:, None] * np.stack([np.ones_like(apart), (1 - apart) ** 2, apart**2], axis=1) + 1e-9
     images = np.tensordot((weights / weights.sum(axis=2, keepdims=True)).astype(np.float32), frames, 1)

@@ -20,7 +20,9 @@ def body_bands(
     steps = samples["steps"] / np.float32(255)
     mean = steps[:, :1]
     images = np.concatenate([steps[:, 1:] if steps.shape[1] > 1 else mean, 4 * mean * (1 - mean)], axis=1)
-    magnitudes = gabor_magnitudes(images.reshape(-1, *images.shape[2:]), scales, orientations, downsample, sigma)
+    magnitudes = gabor_magnitudes(
+        images.reshape(-1, *images.shape[2:]), scales, orientations, downsample, sigma
+    )
     compressed = locally_normalised(magnitudes, power=0.6)
     sixteenth = np.arange(compressed.shape[3]) * 16 // compressed.shape[3]
     bands = (compressed[:, :, :, (band.start <= sixteenth) & (sixteenth < band.stop)] for band in BANDS)
@@ -60,5 +62,7 @@ def paper_gabor(
     return [standardised(gabor_magnitudes(cycle_averages(samples), scales, orientations, downsample, sigma))]
 
 
-DEFAULT = Features(body_bands, weights=(1, 0.3, 0.3, 0.3), variants=altered_bodies, stranger_distances=(0.15,) * 4)
+DEFAULT = Features(
+    body_bands, weights=(1, 0.3, 0.3, 0.3), variants=altered_bodies, stranger_distances=(0.145,) * 4
+)
 PAPER = Features(paper_gabor)

@@ -29,8 +29,10 @@ LONGEST_GAP = 0.2  # seconds
 FARTHEST = 1e6  # metres from the origin
 
 
-def read_motion(path: str | PathLike[str], unit: str | float | None = None, rate: float | None = None) -> Motion:
-    """Read ASF/AMC, BVH, C3D, TRC or a joint table, and fill short gaps. `unit` and `rate` override the file's."""
+def read_motion(
+    path: str | PathLike[str], unit: str | float | None = None, rate: float | None = None
+) -> Motion:
+    """Read a motion file of any format, and fill short gaps. `unit` and `rate` override the file's."""
     path = Path(path)
     with reading(path), np.errstate(over="ignore", invalid="ignore"):
         if path.suffix.lower() not in READERS:

@@ -59,15 +59,26 @@ def _parse_frames(frames: list[str], bones: list[Bone]) -> dict[str, Array]:
     order = [words[0] for words in map(str.split, frames[0].split("\n")) if words]
     if sorted(order) == sorted(widths):
         # Frames nearly always share one layout, and are then one table for NumPy's parser.
-        layout = [(f"{name} {part}", *form) for name in order for part, form in (("name", [f"U{len(name) + 1}"]), ("values", [float, (widths[name],)]))]
+        layout = [
+            (f"{name} {part}", *form)
+            for name in order
+            for part, form in (("name", [f"U{len(name) + 1}"]), ("values", [float, (widths[name],)]))
+        ]
         with suppress(ValueError), warnings.catch_warnings(action="ignore"):
-            table = np.loadtxt([frame.replace("\n", " ") for frame in frames], np.dtype(layout), comments=None, ndmin=1)
+            table = np.loadtxt(
+                [frame.replace("\n", " ") for frame in frames], np.dtype(layout), comments=None, ndmin=1
+            )
             channels = {name: table[f"{name} values"].T for name in order}
-            sound = ((table[f"{name} name"] == name).all() and np.isfinite(channels[name]).all() for name in order)
+            sound = (
+                (table[f"{name} name"] == name).all() and np.isfinite(channels[name]).all() for name in order
+            )
             if len(table) == len(frames) and all(sound):
                 return channels
     rows = [_frame_values(frame, number, widths) for number, frame in enumerate(frames, 1)]
-    return {name: number_lines([row[name] for row in rows], width, f"{name} in frame").T for name, width in widths.items()}
+    return {
+        name: number_lines([row[name] for row in rows], width, f"{name} in frame").T
+        for name, width in widths.items()
+    }
 
 
 def _frame_values(frame: str, number: int, widths: dict[str, int]) -> dict[str, str]:
@@ -75,7 +86,10 @@ def _frame_values(frame: str, number: int, widths: dict[str, int]) -> dict[str, 
     values = {words[0]: " ".join(words[1:]) for words in lines}
     if odd := set(values) ^ set(widths):
         name = min(odd)[:40]
-        raise InputError(f"frame {number} " + (f"lacks {name}" if name in widths else f"has {name!r}, which the skeleton does not move"))
+        raise InputError(
+            f"frame {number} "
+            + (f"lacks {name}" if name in widths else f"has {name!r}, which the skeleton does not move")
+        )
     if len(lines) != len(values):
         raise InputError(f"frame {number} has a bone twice")
     return values

@@ -67,7 +67,9 @@ def _parse_hierarchy(text: str) -> list[_Joint]:
             raise InputError("there is more than one skeleton: export one person to a file")
         if keyword == "ROOT" or (keyword in ("JOINT", "END") and open_joints):
             parent = open_joints[-1] if open_joints else -1
-            joints.append(_Joint(f"{joints[parent].name}_end" if keyword == "END" else " ".join(words), parent))
+            joints.append(
+                _Joint(f"{joints[parent].name}_end" if keyword == "END" else " ".join(words), parent)
+            )
             check_limit("joints", len(joints))
         elif not joints or keyword.startswith("#"):
             continue

@@ -105,7 +105,9 @@ def _evenly_timed(positions: Array, times: Array, lines: list[int]) -> tuple[Arr
     steps = np.diff(times)
     wrong = np.flatnonzero(~((steps > 0) & np.isfinite(steps)))
     if len(times) < 2 or wrong.size:
-        raise InputError(f"time must rise from row to row, and does not at line {lines[wrong[0] + 1 if wrong.size else 0]}")
+        raise InputError(
+            f"time must rise from row to row, and does not at line {lines[wrong[0] + 1 if wrong.size else 0]}"
+        )
     longest = 1.6 * np.median(steps)
     step = steps[steps <= longest].mean()
     if steps.max() <= longest and np.abs(times - times[0] - step * np.arange(len(times))).max() < step / 2:

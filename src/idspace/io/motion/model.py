@@ -51,7 +51,8 @@ def forward_kinematics(
     """Positions (frames, joints, 3) and `rotations` as (frames, joints, 3, 3).
 
     `rotations` is (joints, 3, 3, frames) and `translations` (joints, 3, frames), both relative to the
-    parent; `translations` is overwritten. A BVH joint is the start of the bone that it turns; an ASF joint is its end (`bone_ends`).
+    parent; `translations` is overwritten. A BVH joint is the start of the bone that it turns, and an ASF
+    joint is its end (`bone_ends`).
     """
     world, positions = np.empty_like(rotations), translations
     world[0] = rotations[0]

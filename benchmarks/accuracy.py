@@ -1,0 +1,153 @@
+"""Accuracy on real data that `idspace evaluate` does not give: `python benchmarks/accuracy.py DATA [CASE...]`.
+
+DATA holds a folder for each set that docs/results.md credits, with its manifests.
+"""
+
+import sys
+import warnings
+from pathlib import Path
+
+import numpy as np
+from sklearn.datasets import load_digits, load_iris, load_wine
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.model_selection import StratifiedKFold, cross_val_score
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+
+from idspace import subspace
+from idspace.evaluation import evaluate
+from idspace.io import read_image
+from idspace.io.sources import read_manifest
+
+
+def row(*cells):
+    print(
+        "|",
+        " | ".join(f"{100 * cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells),
+        "|",
+        flush=True,
+    )
+
+
+def header(*cells):
+    print()
+    row(*cells)
+    print("|---" + "|--:" * (len(cells) - 1) + "|")
+
+
+def pixels(manifest, shrink=1):
+    recordings = read_manifest(manifest)
+    images = np.array([read_image(recording.path) for recording in recordings], dtype=float)
+    small = images.reshape(len(images), -1, shrink, images.shape[2] // shrink, shrink).mean(axis=(2, 4))
+    return small.reshape(len(images), -1), np.unique([r.person for r in recordings], return_inverse=True)[1]
+
+
+def cosine_accuracy(fitted, known, test):
+    nearest = KNeighborsClassifier(1, metric="cosine").fit(fitted.transform(known[0]), known[1])
+    return nearest.score(fitted.transform(test[0]), test[1])
+
+
+def estimators(data):
+    known, test = pixels(data / "pie/enroll-fourteen.csv"), pixels(data / "pie/probe-fourteen-rest.csv")
+    tables = [load(return_X_y=True) for load in (load_iris, load_wine, load_digits)]
+    folds = StratifiedKFold(4, shuffle=True, random_state=0)
+    header("Estimator", "pie", "pie, as printed", "iris", "wine", "digits")
+    names = ["MMC", "PCALDA", "SDA", "KPCA", "KLDA", "KLPP", "KMFA", "KSDA", "MAKSDA", "KDDA", "MKFD"]
+    for name, cls in [
+        ("scikit-learn LDA", LinearDiscriminantAnalysis),
+        *((name, getattr(subspace, name)) for name in names),
+    ]:
+        printed = cosine_accuracy(cls(**cls.PRINTED).fit(*known), known, test) if name in names else ""
+        others = [
+            cross_val_score(make_pipeline(cls(), KNeighborsClassifier(1)), *table, cv=folds).mean()
+            for table in tables
+        ]
+        row(name, cosine_accuracy(cls().fit(*known), known, test), printed, *others)
+    header("On pie", "Rank-1")
+    variants = [subspace.MKFD(kernels=[name]) for name in ("linear", "gaussian", "polynomial")]
+    for estimator in (*variants, subspace.KLDA(n_landmarks=238)):
+        row(f"`{estimator}`", cosine_accuracy(estimator.fit(*known), known, test))
+
+
+def unlabelled(data):
+    sets = {
+        "orl": (pixels(data / "orl/all.csv", 4), 5),
+        "pie": (pixels(data / "pie/all.csv"), 10),
+        "digits": (load_digits(return_X_y=True), 30),
+    }
+    settings = [
+        ({"deformation": 0}, False),
+        ({}, False),
+        ({"self_training": 0}, True),
+        ({"deformation": 0}, True),
+        ({}, True),
+    ]
+    header(
+        "Data",
+        "Labels",
+        "Base kernel",
+        "Adaptive kernel",
+        "+ unlabelled, graph only",
+        "+ unlabelled, base kernel",
+        "+ unlabelled (default)",
+        "Errors removed",
+    )
+    for name, ((samples, labels), hidden) in sets.items():
+        for count in (1, 2, 3):
+            figures = []
+            for seed in range(3):
+                own = [
+                    np.random.default_rng([seed, c]).permutation(np.flatnonzero(labels == c))
+                    for c in set(labels)
+                ]
+                known, extra, test = map(
+                    np.concatenate,
+                    zip(
+                        *(np.split(o[: count + hidden + 15], [count, count + hidden]) for o in own),
+                        strict=True,
+                    ),
+                )
+                for parameters, with_extra in settings:
+                    rows = np.append(known, extra) if with_extra else known
+                    fitted = subspace.MAKSDA(unlabeled=-1, **parameters).fit(
+                        samples[rows], np.where(np.isin(rows, known), labels[rows], -1)
+                    )
+                    figures.append(
+                        cosine_accuracy(
+                            fitted, (samples[known], labels[known]), (samples[test], labels[test])
+                        )
+                    )
+            means = np.reshape(figures, (3, -1)).mean(axis=0)
+            row(name, count, *means, f"{1 - (1 - means[-1]) / (1 - means[1]):.0%}")
+
+
+def thresholds(data):
+    sizes = 1, 2, 3, 10, 25
+    header("Data", *(f"{size} enrolled" for size in sizes))
+    for name, kind, people in (
+        ("santos", "motion", 25),
+        ("cmu", "motion", 14),
+        ("usf", "silhouette", 71),
+        ("orl", "face", 40),
+    ):
+        # Of 25 people, 20 leave some strangers.
+        counts = [min(size, people - 5) if size <= people else None for size in sizes]
+        results = evaluate(
+            data / name / "all.csv",
+            kind=kind,
+            protocol="open:runs=8",
+            sweeps={"people": list(filter(None, counts))},
+        ).results
+        cells = [
+            f"{100 * r.figures['fpir']:.1f} / {100 * r.figures['named']:.0f}"
+            + f" ({n} people)" * (n not in sizes)
+            for r, n in zip(results, counts, strict=False)
+        ]
+        row(f"{name} ({kind})", *cells, *[""] * counts.count(None))
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    for case in (estimators, unlabelled, thresholds):
+        if case.__name__ in (sys.argv[2:] or [case.__name__]):
+            case(Path(sys.argv[1]))
