@@ -1,4 +1,4 @@
-"""Accuracy on real data that `idspace evaluate` does not give: `python benchmarks/accuracy.py DATA [CASE...]`.
+"""Accuracy on real data, beyond `idspace evaluate`: `python benchmarks/accuracy.py DATA [CASE...]`.
 
 DATA holds a folder for each set that docs/results.md credits, with its manifests.
 """

@@ -88,6 +88,24 @@ def test_a_name_stays_exactly_as_given(run, walks, tmp_path, name):
     assert run("remove", tmp_path / "g.db", name).status == 0
 
 
+def test_evaluate_writes_scores_that_the_scores_command_reads(run, walks, tmp_path):
+    words = ["--method", "default", "--method", "ball", "--json", "--scores"]
+    evaluated = run(
+        "evaluate", walks.enrolled, *words, tmp_path / "s.csv", "--save", tmp_path / "saved"
+    ).records
+    done = run(
+        "scores",
+        tmp_path / "s-default.csv",
+        tmp_path / "s-ball.csv",
+        "--json",
+        "--report",
+        tmp_path / "r.html",
+    )
+    assert [(r["rank1"], r["eer"]) for r in done.records] == [(r["rank1"], r["eer"]) for r in evaluated]
+    assert (tmp_path / "saved" / "det.svg").exists()
+    assert "s-ball.csv" in (tmp_path / "r.html").read_text()
+
+
 def test_inspect_shows_an_inferred_unit(run, walks):
     assert "unit cm (inferred), up y" in run("inspect", walks.new / "ana").out
 

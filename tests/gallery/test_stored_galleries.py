@@ -20,6 +20,7 @@ DATA = Path(__file__).parents[1] / "data"
         ("format-1-klda.db", "ben.bvh", None),
         ("format-1-gei.db", "ben-gei.png", None),
         ("format-1-face.db", "ben-face.png", None),
+        ("format-1-video.db", "ben.mp4", None),
     ],
 )
 def test_a_stored_gallery_recognises_and_retrains(tmp_path, name, probe, site):

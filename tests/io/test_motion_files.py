@@ -112,7 +112,7 @@ def test_skipped_rows_do_not_speed_a_walk_up(tmp_path):
     [
         ("a.csv", "time,a_x,a_y\n0,1,2\n", "lacks one of"),
         ("a.csv", "time,a_x,a_y,a_z\n0,1,2,3\n1,x,2,3\n", "line 3 is 'x'"),
-        ("a.csv", "time,a_x,a_y,a_z\n0,1,2,3\n0,1,2,3\n", "time must rise"),
+        ("a.csv", "time,a_x,a_y,a_z\n0,1,2,3\n0,1,2,3\n", "does not rise, near line 3"),
         ("a.csv", "time,a_x,a_y,a_z\n0,1,2,3\n0,1,1,2,3\n", "line 3 has 5 cells"),
         ("a.amc", AMC, "no skeleton"),
         (

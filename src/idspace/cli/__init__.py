@@ -4,6 +4,7 @@ import io
 import logging
 import os
 import sys
+import warnings
 from collections.abc import Sequence
 from contextlib import ExitStack
 from importlib import import_module
@@ -34,6 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         with ExitStack() as stack:
             stack.enter_context(showing_progress())
+            stack.enter_context(warnings.catch_warnings())
+            warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
             if getattr(arguments, "scheduler", None):
                 stack.enter_context(cluster(arguments.scheduler))
             status: int = getattr(import_module(f"idspace.cli.{module}"), function)(arguments)

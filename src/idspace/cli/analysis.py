@@ -53,10 +53,8 @@ def inspect(arguments: Namespace) -> int:
 def _details(record: dict[str, Any]) -> str:
     if "unit" not in record:
         return ""
-    text = (
-        "{frames} frames at {rate:g} Hz, unit {unit}".format_map(record)
-        + " (inferred)" * record["unit_inferred"]
-    )
+    text = "{frames} frames at {rate:g} Hz, unit {unit}".format_map(record)
+    text += " (inferred)" if record["unit_inferred"] else ""
     return text + (f", up {record['up']}, {len(record['joints'])} joints" if "up" in record else "")
 
 

@@ -60,7 +60,7 @@ def showing_progress() -> Iterator[None]:
         if done == total:
             print("\r" + " " * width + "\r" if width else "", end="", file=sys.stderr, flush=True)
             width = 0
-        elif time.monotonic() >= due:
+        elif time.monotonic() >= due and (terminal or done):
             due, line = time.monotonic() + (0.1 if terminal else LOG_EVERY), f"{label}: {done:,} of {total:,}"
             if terminal:
                 line = f"{'#' * (20 * done // total):.<20} {line}".ljust(width)

@@ -57,7 +57,7 @@ class Dataset:
 
     def encoded(self, method: Method) -> list[Encoded | None]:
         """Each recording's vectors, or None where it has none."""
-        key = f"{method.features.blocks.__name__} {sorted(method.feature_parameters.items())}"
+        key = f"{method.features.blocks} {sorted(method.feature_parameters.items())}"
         if key not in self._features:
             readings = screened(self.readings, method, {})
             usable = [reading.samples for reading in readings if not reading.error]

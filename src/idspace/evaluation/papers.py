@@ -14,7 +14,16 @@ class Paper(NamedTuple):
 _KERNEL_METHODS = ["kpca", "klda", "klpp", "kmfa", "ksda", "maksda"]
 _BASE_KERNELS = [f"kdda-paper:kernel={name}" for name in ("linear", "gaussian", "polynomial")]
 PAPERS = {
-    "mmc": Paper("mmc", [*GEOMETRIC, "pcalda-paper", "mmc-paper", "mmc", "default"]),
+    "mmc": Paper(
+        "mmc",
+        [
+            *(f"{name}:mean_skeleton=true" for name in GEOMETRIC),
+            "pcalda-paper",
+            "mmc-paper",
+            "mmc",
+            "default",
+        ],
+    ),
     "maksda": Paper(
         None, [*(f"{name}-paper" for name in _KERNEL_METHODS), *_KERNEL_METHODS, "default"], True
     ),

@@ -3,12 +3,15 @@
 import numpy as np
 
 from idspace.arrays import Array
+from idspace.errors import IdspaceError
 
 
 def wavelet_approximation(images: Array, wavelet: str = "db4", level: int = 1) -> Array:
     """The low-pass band of each image. One level of db4 takes 112 rows of 92 to 59 rows of 49."""
     import pywt
 
+    if wavelet not in pywt.wavelist(kind="discrete"):
+        raise IdspaceError(f"unknown wavelet {wavelet!r}")
     for _ in range(level):
         images = pywt.dwt2(images, wavelet)[0]
     return np.asarray(images)

@@ -16,6 +16,7 @@ from idspace.gallery.store import Store, compact, exists, transaction
 from idspace.names import clean_name
 
 if TYPE_CHECKING:
+    from idspace.gallery.matching import ModelFor
     from idspace.gallery.model import Model
     from idspace.io.sources import Source
     from idspace.recognition.kinds import Reading
@@ -76,7 +77,8 @@ class Gallery:
 
         if top < 1:
             raise IdspaceError(f"top must be 1 or more, not {top}")
-        return self._match(matching.identify, sources, options, None, site, fpir, top)
+        site = site and clean_name(site)
+        return matching.identify(*self._probes(sources, options, site, fpir), top, site, fpir)
 
     def verify(
         self, person: str, *sources: "Source", site: str | None = None, fmr: float = 0.01, **options: Any
@@ -84,9 +86,8 @@ class Gallery:
         """Whether each recording is of `person`. At most `fmr` of other people are meant to match."""
         from idspace.gallery import matching
 
-        return self._match(
-            matching.verify, sources, options, clean_name(person), site, fmr, clean_name(person)
-        )
+        person, site = clean_name(person), site and clean_name(site)
+        return matching.verify(*self._probes(sources, options, site, fmr), person, site, fmr)
 
     def adapt(self, site: str, *sources: "Source", **options: Any) -> Change:
         """Add unlabelled recordings made at `site`, so that `identify` and `verify` can correct for it."""
@@ -168,25 +169,15 @@ class Gallery:
         with transaction(self.path) as store:
             return {name: value for name, value in store.settings().items() if name in ("kind", "method")}
 
-    def _match(
-        self,
-        answer: Any,
-        sources: "Sequence[Source]",
-        options: dict[str, Any],
-        person: str | None,
-        site: str | None,
-        rate: float,
-        argument: object,
-    ) -> list[Any]:
-        site = site and clean_name(site)
+    def _probes(
+        self, sources: "Sequence[Source]", options: dict[str, Any], site: str | None, rate: float
+    ) -> "tuple[ModelFor, list[Reading]]":
+        """The models and the probes. A wrong site or rate is refused before the long part."""
         stored = self._model()
-        stored.tail.threshold(rate), stored.correction(site)  # refuse before the long part
-        if person is not None and person not in stored.references.people:
-            raise IdspaceError(f"{person!r} is not enrolled", self.path)
+        stored.correction(site)
+        stored.tail.threshold(rate)
         readings = _read(sources, self.settings()["kind"], options)
-        return list(
-            answer(lambda joints: self._model(joints) if joints else stored, readings, argument, site, rate)
-        )
+        return lambda joints: self._model(joints) if joints else stored, readings
 
     def _model(self, joints: tuple[str, ...] | None = None) -> "Model":
         """The model, kept in memory for as long as the file stays as it is."""

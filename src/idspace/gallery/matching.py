@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 
 from idspace.arrays import Array
+from idspace.errors import IdspaceError
 from idspace.gallery.model import BATCH, Model
 from idspace.gallery.results import Candidate, Identification, Verification
 from idspace.recognition.encoding import screened
@@ -36,6 +37,8 @@ def verify(
     readings = _usable(model_for(None), readings, fmr)
     results = [Verification(str(reading.recording.path), error=reading.error) for reading in readings]
     for model, places, probes in _probes(model_for, readings):
+        if person not in model.references.people:
+            raise IdspaceError(f"{person!r} is not enrolled")
         column, threshold = model.references.people.index(person), model.tail.threshold(fmr)
         scale, shift = (part[column] for part in model.correction(site)) if site else (1, 0)
         for place, probe in zip(places, probes, strict=True):

@@ -28,7 +28,7 @@ def read_text(path: Path, errors: str = "strict") -> str:
 def number(word: str, what: str) -> float:
     """One finite number, with a decimal point or comma."""
     try:
-        value = float(word.replace(",", "."))
+        value = float(word.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
     except ValueError:
         value = np.nan
     if not np.isfinite(value):

@@ -96,10 +96,10 @@ def screened(
     results = []
     for reading in readings:
         try:
-            if reading.samples and method.name in GEOMETRIC:
-                Encoder(method, {}).blocks(reading.samples)
-            elif reading.samples:
+            if reading.samples:
                 common = common_joints(known, reading.samples["joints"].tolist())
+                if method.name in GEOMETRIC:  # which names a body part that is missing
+                    Encoder.fit(method, [reading.samples], common).blocks(reading.samples)
                 known = common if together else known
             results.append(reading)
         except InputError as error:

@@ -65,7 +65,7 @@ def parse_method(spec: str, kind: str) -> Method:
     if name in GEOMETRIC:
         if kind != "motion":
             raise IdspaceError(f"{name} needs joints, which {kind} recordings do not have")
-        features = Features(getattr(import_module("idspace.features.motion.geometric"), name))
+        features = import_module("idspace.features.motion.vectors").geometric_features(name)
     else:
         module = import_module(f"idspace.features.{KINDS[check_kind(kind)][1]}")
         features = module.PAPER if printed or name == "plain" else module.DEFAULT
@@ -94,10 +94,7 @@ def parse_setting(text: str) -> tuple[str, Any]:
 
 
 def _check_feature_parameter(name: str, value: Any, default: Any) -> None:
-    if isinstance(default, int | float):
-        if not (isinstance(value, int | type(default)) and 0 < value <= 32):
-            raise IdspaceError(
-                f"{name} must be a {type(default).__name__} above 0 and up to 32, not {value!r}"
-            )
-    elif not isinstance(value, bool if default is None else type(default)):
-        raise IdspaceError(f"{name} cannot be {value!r}")
+    if type(value) is not type(default) and (type(default), type(value)) != (float, int):
+        raise IdspaceError(f"{name} must be of type {type(default).__name__}, not {value!r}")
+    if type(default) in (int, float) and not 0 < value <= 32:
+        raise IdspaceError(f"{name} must be above 0 and at most 32, not {value!r}")

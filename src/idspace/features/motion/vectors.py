@@ -1,12 +1,12 @@
 """Gait cycles to vectors."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
 from idspace.arrays import Array, Arrays, flat, unit
-from idspace.errors import InputError
+from idspace.features.motion import geometric
 from idspace.features.motion.cycles import in_phase
 from idspace.features.motion.joints import common_joints
 from idspace.features.vectors import Features
@@ -73,26 +73,32 @@ def mean_bones(recordings: Sequence[Arrays], within: tuple[str, ...] | None = No
     return {"joints": joints, "parents": tree, "lengths": np.mean(lengths, axis=0)}
 
 
-def raw_coordinates(
-    samples: Arrays, joints: Array, parents: Array, lengths: Array, mean_skeleton: bool | None = None
-) -> list[Array]:
-    """Equation 1 of the MMC paper: joint positions about the root, or about the centre of markers.
+def reposed(samples: Arrays, joints: Array, parents: Array, lengths: Array, mean_skeleton: bool) -> Array:
+    """The cycles about the root, or about the centre of markers.
 
-    `mean_skeleton` gives each bone the mean length and keeps its direction. It is on where there is a
-    skeleton.
+    `mean_skeleton` gives each bone of a skeleton the mean length, and keeps its direction.
     """
     cycles = on_joints(samples, joints)
-    has_skeleton = np.count_nonzero(parents < 0) == 1
-    if mean_skeleton and not has_skeleton:
-        raise InputError("mean_skeleton needs a skeleton, as ASF and BVH files have")
-    if not has_skeleton:
-        return [flat(cycles - cycles.mean(axis=2, keepdims=True))]
+    if np.count_nonzero(parents < 0) != 1:
+        return np.asarray(cycles - cycles.mean(axis=2, keepdims=True))
     bones = cycles - cycles[:, :, parents]
-    if mean_skeleton is not False:
-        bones = unit(bones) * lengths[:, None]
     chain = np.eye(len(joints))[parents] * (parents >= 0)[:, None]
     ancestors = np.linalg.inv(np.eye(len(joints)) - chain) * (parents >= 0)
-    return [flat(ancestors @ bones)]
+    return np.asarray(ancestors @ (unit(bones) * lengths[:, None] if mean_skeleton else bones))
+
+
+def raw_coordinates(samples: Arrays, mean_skeleton: bool = True, **bones: Array) -> list[Array]:
+    """Equation 1 of the MMC paper."""
+    return [flat(reposed(samples, **bones, mean_skeleton=mean_skeleton))]
+
+
+def geometric_features(name: str) -> Features:
+    return Features(partial(_geometric, name), learn=mean_bones)
+
+
+def _geometric(name: str, samples: Arrays, mean_skeleton: bool = False, **bones: Array) -> list[Array]:
+    cycles = reposed(samples, **bones, mean_skeleton=mean_skeleton)
+    return list(getattr(geometric, name)(samples | {"cycles": cycles, "joints": bones["joints"]}))
 
 
 DEFAULT = Features(

@@ -106,7 +106,7 @@ def _evenly_timed(positions: Array, times: Array, lines: list[int]) -> tuple[Arr
     wrong = np.flatnonzero(~((steps > 0) & np.isfinite(steps)))
     if len(times) < 2 or wrong.size:
         raise InputError(
-            f"time must rise from row to row, and does not at line {lines[wrong[0] + 1 if wrong.size else 0]}"
+            f"time is missing or does not rise, near line {lines[wrong[0] + 1 if wrong.size else 0]}"
         )
     longest = 1.6 * np.median(steps)
     step = steps[steps <= longest].mean()
