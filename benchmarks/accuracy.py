@@ -4,6 +4,7 @@ DATA holds a folder for each set that docs/results.md credits, with its manifest
 """
 
 import sys
+import tempfile
 import warnings
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from idspace import subspace
 from idspace.evaluation import evaluate
 from idspace.io import read_image
 from idspace.io.sources import read_manifest
+
+SIZES = 1, 2, 3, 10, 25
 
 
 def row(*cells):
@@ -122,28 +125,29 @@ def unlabelled(data):
 
 
 def thresholds(data):
-    sizes = 1, 2, 3, 10, 25
-    header("Data", *(f"{size} enrolled" for size in sizes))
+    header("Data", *(f"{size} enrolled" for size in SIZES))
     for name, kind, people in (
         ("santos", "motion", 25),
-        ("cmu", "motion", 14),
         ("usf", "silhouette", 71),
         ("orl", "face", 40),
+        ("cmu", "motion", 14),
     ):
-        # Of 25 people, 20 leave some strangers.
-        counts = [min(size, people - 5) if size <= people else None for size in sizes]
-        results = evaluate(
-            data / name / "all.csv",
-            kind=kind,
-            protocol="open:runs=8",
-            sweeps={"people": list(filter(None, counts))},
-        ).results
-        cells = [
-            f"{100 * r.figures['fpir']:.1f} / {100 * r.figures['named']:.0f}"
-            + f" ({n} people)" * (n not in sizes)
-            for r, n in zip(results, counts, strict=False)
-        ]
-        row(f"{name} ({kind})", *cells, *[""] * counts.count(None))
+        open_set_row(f"{name} ({kind})", data / name / "all.csv", kind, people)
+    with tempfile.TemporaryDirectory() as folder:
+        kept = [r for r in read_manifest(data.absolute() / "cmu/all.csv") if r.person not in ("08", "16")]
+        Path(folder, "all.csv").write_text("path,person\n" + "".join(f"{r.path},{r.person}\n" for r in kept))
+        open_set_row("cmu less 08 and 16", Path(folder, "all.csv"), "motion", 12)
+
+
+def open_set_row(title, manifest, kind, people):
+    counts = [min(size, people - 4) for size in SIZES if size <= people]  # some must be left as strangers
+    results = evaluate(manifest, kind=kind, protocol="open:runs=12", sweeps={"people": counts}).results
+    cells = [
+        f"{100 * result.figures['fpir']:.1f} / {100 * result.figures['named']:.0f}"
+        + f" ({count} enrolled)" * (count not in SIZES)
+        for result, count in zip(results, counts, strict=True)
+    ]
+    row(title, *cells, *[""] * (len(SIZES) - len(cells)))
 
 
 if __name__ == "__main__":

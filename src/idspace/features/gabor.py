@@ -6,7 +6,7 @@ import numpy as np
 
 from idspace.arrays import Array, flat
 
-BATCH_PIXELS = 2**17  # so that a batch's intermediate products stay in cache
+BATCH_PIXELS = 2**18  # so that a batch's intermediate products stay in cache
 
 
 def gabor_magnitudes(

@@ -82,8 +82,10 @@ class Store:
     def add(
         self, name: str, person: str | None, site: str | None, size: int, digests: tuple[str, str]
     ) -> Entry:
-        query = "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, ?, 0) RETURNING *"
-        return Entry._make(self._run(query, (name, person, site, size, *digests)).fetchall()[0])
+        cursor = self._run(
+            "INSERT INTO recordings VALUES (NULL, ?, ?, ?, ?, ?, ?, 0)", (name, person, site, size, *digests)
+        )
+        return Entry(cursor.lastrowid or 0, name, person, site, size, *digests, 0)
 
     def delete(self, entry: Entry) -> None:
         self._run("DELETE FROM recordings WHERE id = ?", (entry.id,))

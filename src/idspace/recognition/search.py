@@ -8,7 +8,7 @@ import numpy as np
 from idspace.arrays import Array
 
 BLOCK_SCORES = 2**19  # so that a block of scores stays in cache
-GROUP = 64  # rows whose best score is compared as one
+GROUP = 256  # rows whose best score is compared as one
 
 
 def best_of(scores: Array, count: int) -> tuple[Array, Array]:

@@ -79,6 +79,6 @@ def _blur(size: int, sigma: float) -> Array:
 
 
 DEFAULT = Features(
-    symmetric_gabor, variants=altered_faces, ridge=0.01, between=0.03, stranger_distances=(0.18,)
+    symmetric_gabor, variants=altered_faces, ridge=0.005, between=0.02, stranger_distances=(0.18,)
 )
 PAPER = Features(paper_wavelets)

@@ -10,7 +10,7 @@ BANDS = slice(0, 14), slice(0, 4), slice(4, 8), slice(8, 12)  # in sixteenths of
 
 
 def body_bands(
-    samples: Arrays, scales: int = 4, orientations: int = 8, downsample: int = 4, sigma: float = 4.0
+    samples: Arrays, scales: int = 4, orientations: int = 8, downsample: int = 4, sigma: float = 4.5
 ) -> list[Array]:
     """Gabor magnitudes of the whole body but the feet, then of the head, the trunk and the thighs.
 
@@ -63,6 +63,11 @@ def paper_gabor(
 
 
 DEFAULT = Features(
-    body_bands, weights=(1, 0.3, 0.3, 0.3), variants=altered_bodies, stranger_distances=(0.145,) * 4
+    body_bands,
+    weights=(1, 0.25, 0.25, 0.25),
+    ridge=0.01,
+    between=0.07,
+    variants=altered_bodies,
+    stranger_distances=(0.14,) * 4,
 )
 PAPER = Features(paper_gabor)
