@@ -16,8 +16,9 @@ from idspace.features.vectors import Features
 from idspace.recognition.calibration import calibrate, calibrate_on_outsiders
 from idspace.recognition.encoding import Encoded, Encoder
 from idspace.recognition.methods import Method
-from idspace.recognition.recognizer import MOST_PEOPLE, Recognizer
+from idspace.recognition.recognizer import Recognizer
 from idspace.recognition.references import References
+from idspace.recognition.training import MOST_PEOPLE
 
 IDSPACE = Path(sys.executable).with_name("idspace")
 

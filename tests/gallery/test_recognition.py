@@ -132,8 +132,16 @@ def test_a_recording_that_looks_like_someone_else_is_pointed_out(gallery, walks,
     assert f"filed as {name}, but looks far more like ana" in note
 
 
+def test_a_gallery_of_few_people_and_many_samples_retrains_for_a_newcomer(gallery, walks, monkeypatch):
+    monkeypatch.setattr("idspace.gallery.model.MOST_ROWS", 10)
+    gallery.train()
+    gallery.enroll(walks.strangers / "s100", person="newcomer")
+    assert {result.person for result in gallery.identify(walks.strangers)} == {"newcomer", None}
+    assert gallery.identify(walks.strangers / "s100")[0].candidates[1].score < 0.3
+
+
 def test_a_large_gallery_keeps_its_model_until_it_must_retrain(tmp_path, monkeypatch):
-    for module in ("recognition.recognizer", "gallery.model"):
+    for module in ("recognition.training", "gallery.model"):
         monkeypatch.setattr(f"idspace.{module}.MOST_PEOPLE", 20)
     monkeypatch.setattr("idspace.recognition.calibration.ENOUGH_OUTSIDERS", 20)
     people = {f"p{n}": n for n in range(70)}

@@ -7,13 +7,14 @@ import numpy as np
 
 from idspace.arrays import Array, owners, spread_out
 from idspace.errors import IdspaceError
-from idspace.evaluation.protocols import Trial
+from idspace.evaluation.protocols import Round, Trial
 from idspace.evaluation.results import Block
-from idspace.recognition.calibration import calibrate
+from idspace.recognition.calibration import Tail, calibrate
 from idspace.recognition.encoding import Encoded
 from idspace.recognition.methods import SEMI_SUPERVISED
-from idspace.recognition.recognizer import Recognizer, training_subset
+from idspace.recognition.recognizer import Recognizer
 from idspace.recognition.sites import site_correction
+from idspace.recognition.training import training_subset
 
 MOST_TEMPLATES = 5_000  # kept of a trial, for separability and the picture
 
@@ -49,47 +50,37 @@ class Runner:
         usable, vectors, people = self._usable(trial.training)
         if not usable:
             raise IdspaceError("no training recording can be used")
-        chosen = training_subset(
-            people, list(map(len, vectors)), [self.items[index].digest for index in usable]
-        )
-        training = (
-            [vectors[i] for i in chosen],
-            [people[i] for i in chosen],
-            self._usable(trial.unlabelled)[1],
-        )
-        recognizer = Recognizer.fit(*training)
-        tail = self.fpir and calibrate(recognizer, *training)
+        digests = [self.items[index].digest for index in usable]
+        chosen = training_subset(people, list(map(len, vectors)), digests)
+        vectors, people = [vectors[i] for i in chosen], [people[i] for i in chosen]
+        unlabelled = self._usable(trial.unlabelled)[1]
+        recognizer = Recognizer.fit(vectors, people, unlabelled)
+        tail = calibrate(recognizer, vectors, people, unlabelled) if self.fpir else None
+        blocks = [self._block(recognizer, tail, each) for each in trial.rounds]
 
-        blocks: list[Block] = []
-        seen: list[Array] = []
-        whose: list[str] = []
-        for name, gallery, asked in trial.rounds:
-            columns = np.unique([self.items[index].person for index in gallery]).tolist()
-            (usable, vectors, people), (_, enrolled, members) = self._usable(asked), self._usable(gallery)
-            scores = np.full((len(asked), len(columns)), -np.inf)
-            if usable and enrolled:
-                references, probes = recognizer.enroll(enrolled, members), recognizer.probes(vectors)
-                found = references.scores(probes)
-                if self.transductive:
-                    scale, shift = site_correction(references, probes)
-                    found = found * scale + shift
-                scores[np.ix_(np.isin(asked, usable), np.isin(columns, references.people))] = found
-                seen, whose = seen + probes, whose + people
-            # Distances are pooled over folds, so each fold's are set to the scale of its own references.
-            size = (
-                np.sqrt(references.rows.var(axis=0).sum()) or 1
-                if method.nearest and usable and enrolled
-                else 1
-            )
-            threshold = tail.threshold(self.fpir, len(columns)) / size if tail and self.fpir else None
-            names, persons = (
-                [getattr(self.items[index], key) for index in asked] for key in ("name", "person")
-            )
-            blocks.append(Block(name, scores / size, columns, names, persons, threshold))
-        if not seen:
+        _, vectors, people = self._usable(np.concatenate([each.probes for each in trial.rounds]))
+        if not (probes := recognizer.probes(vectors)):
             return Outcome(blocks, np.empty((0, 0)), np.empty(0))
-        some = spread_out(sum(map(len, seen)), MOST_TEMPLATES)
-        return Outcome(blocks, np.concatenate(seen)[some], np.array(whose)[owners(seen)][some])
+        some = spread_out(sum(map(len, probes)), MOST_TEMPLATES)
+        return Outcome(blocks, np.concatenate(probes)[some], np.array(people)[owners(probes)][some])
+
+    def _block(self, recognizer: Recognizer, tail: Tail | None, round_: Round) -> Block:
+        asked = [self.items[index] for index in round_.probes]
+        columns = sorted({self.items[index].person for index in round_.gallery})
+        usable, vectors, _ = self._usable(round_.probes)
+        _, enrolled, members = self._usable(round_.gallery)
+        scores, size = np.full((len(asked), len(columns)), -np.inf), 1.0
+        if usable and enrolled:
+            references, probes = recognizer.enroll(enrolled, members), recognizer.probes(vectors)
+            scale, shift = site_correction(references, probes) if self.transductive else (1, 0)
+            cells = np.ix_(np.isin(round_.probes, usable), np.isin(columns, references.people))
+            scores[cells] = references.scores(probes) * scale + shift
+            if recognizer.encoder.method.nearest:
+                # Distances are pooled over folds, so each fold's are set to the scale of its references.
+                size = float(np.sqrt(references.rows.var(axis=0).sum())) or 1
+        threshold = tail.threshold(self.fpir, len(columns)) / size if tail and self.fpir else None
+        names, whose = [item.name for item in asked], [item.person for item in asked]
+        return Block(round_.name, scores / size, columns, names, whose, threshold)
 
     def _usable(self, indices: Array) -> tuple[list[int], list[Encoded], list[str]]:
         items = {int(index): item for index in indices if (item := self.items[index]).vectors}

@@ -12,9 +12,10 @@ from idspace.recognition.calibration import Tail, calibrate, calibrate_on_outsid
 from idspace.recognition.encoding import Encoder
 from idspace.recognition.lookalikes import held_out_mistakes, mistaken_for
 from idspace.recognition.methods import SEMI_SUPERVISED, Method, parse_method
-from idspace.recognition.recognizer import MOST_PEOPLE, MOST_ROWS, Recognizer, training_subset
+from idspace.recognition.recognizer import Recognizer
 from idspace.recognition.references import References
 from idspace.recognition.sites import site_correction
+from idspace.recognition.training import MOST_PEOPLE, MOST_ROWS, MOST_UNLABELLED, training_subset
 
 GROWTH = 1.25  # a large gallery retrains when it has grown by this factor
 BATCH = 1_000  # recordings whose features are held at once
@@ -74,14 +75,7 @@ def train(store: Store, joints: tuple[str, ...] | None = None, new: Sequence[Ent
     """
     method, entries = stored_method(store), store.entries()
     enrolled = [entry for entry in entries if entry.person is not None]
-    members = [
-        enrolled[i]
-        for i in training_subset(_people(enrolled), [e.size for e in enrolled], [e.digest for e in enrolled])
-    ]
-    unlabelled = [
-        e for e in entries if e.person is None and e.site is None and method.name in SEMI_SUPERVISED
-    ]
-    unlabelled = [unlabelled[index] for index in spread_out(len(unlabelled), BATCH)]
+    members, unlabelled = _training_entries(enrolled), _unlabelled_entries(entries, method)
     encoder = Encoder.fit(method, StoredSamples(store, entries), joints)
     encoded = encoder.encode(StoredSamples(store, members + unlabelled))
     training = encoded[: len(members)], _people(members), encoded[len(members) :]
@@ -143,14 +137,29 @@ def _must_retrain(store: Store, added: Sequence[Entry], removed: Sequence[Entry]
     trained_at = int(settings.get("trained_at", 0))
     if not trained_at or any(entry.trained for entry in removed):
         return True
-    if any(e.person is not None for e in added) and (
-        settings["large"] == "False" or store.count() > GROWTH * trained_at
-    ):
-        return True
+    if people := {entry.person for entry in added if entry.person is not None}:
+        if settings["large"] == "False" or store.count() > GROWTH * trained_at:
+            return True
+        # A model of few people has no directions to spare for one whom it has not seen.
+        unseen = any(not any(entry.trained for entry in store.entries_of(person)) for person in people)
+        if unseen and len(store.people()) <= MOST_PEOPLE:
+            return True
     encoder = load_recognizer(store).encoder
     # Some features learn from every recording, and none may keep a trace of one that is removed.
     learned_from_all = set(encoder.context) - {"joints", "weights"}
     return bool(removed and learned_from_all) or any(map(encoder.narrowed, StoredSamples(store, added)))
+
+
+def _training_entries(enrolled: list[Entry]) -> list[Entry]:
+    sizes, digests = [entry.size for entry in enrolled], [entry.digest for entry in enrolled]
+    return [enrolled[index] for index in training_subset(_people(enrolled), sizes, digests)]
+
+
+def _unlabelled_entries(entries: list[Entry], method: Method) -> list[Entry]:
+    found = [entry for entry in entries if entry.person is None and entry.site is None]
+    return [
+        found[index] for index in spread_out(len(found), MOST_UNLABELLED * (method.name in SEMI_SUPERVISED))
+    ]
 
 
 def _people(entries: Sequence[Entry]) -> list[str]:

@@ -68,6 +68,11 @@ class Encoded:
             )
         return self._variants
 
+    def joined(self) -> Array:
+        """The blocks side by side, each at its weight."""
+        weights = self.encoder.weights.tolist()
+        return np.hstack([block * weight**0.5 for block, weight in zip(self.blocks, weights, strict=True)])
+
     def rows(self, index: Array | slice) -> "Encoded":
         return replace(self, blocks=[block[index] for block in self.blocks])
 

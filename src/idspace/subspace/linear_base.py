@@ -31,13 +31,8 @@ class LinearSubspace(Subspace, ABC):
         self._require_contrast(samples)
         check_memory(min(samples.shape), 6, "use fewer samples or fewer features")
         self._moments: Moments | None = None
-        self._keep(
-            *self._solve(
-                self._wide_space(samples, labels, recordings)
-                if samples.shape[1] > len(samples)
-                else self._streamed_space(samples, labels, recordings)
-            )
-        )
+        make_space = self._wide_space if samples.shape[1] > len(samples) else self._streamed_space
+        self._keep(*self._solve(make_space(samples, labels, recordings)))
         return self
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
