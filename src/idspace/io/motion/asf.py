@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -52,6 +53,7 @@ def read_asf(path: Path) -> Asf:
         raise InputError(f"its skeleton {path.name}: {error.cause}") from error
 
 
+@lru_cache(maxsize=8)  # one skeleton serves many walks
 def _parse(text: str) -> Asf:
     parts = re.split(r"(?m)^[ \t]*:(\w+)", re.sub(r"#.*", "", text).lower())
     sections = dict(zip(parts[1::2], parts[2::2], strict=True))
