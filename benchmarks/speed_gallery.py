@@ -67,7 +67,7 @@ def search():
             times.append(best(lambda batch=batch: index.search(batch, 5), 7))
         assert (references.best([batch], 5)[0] == index.search(batch, 5)[1]).all()
         beside(
-            f"Top 5 of 1,000,000 templates, {len(batch)} probes",
+            f"Top 5 of 1,000,000 templates, {len(batch)} at once",
             best(lambda batch=batch: references.best([batch], 5), 7),
             "faiss IndexFlatIP",
             min(times),
@@ -88,8 +88,11 @@ def growth():
         command(IDSPACE, "enroll", "10000.db", folder, "--person", folder.name, repeats=1)
         for folder in Path("new").iterdir()
     )
-    beside("`idspace enroll`, one more person", adding, "`idspace identify` there", identify)
-    alone("`idspace remove` there", duration(command(IDSPACE, "remove", "10000.db", "p20000", repeats=1)))
+    beside("`idspace enroll`, one more person in 10,000", adding, "`idspace identify` there", identify)
+    alone(
+        "`idspace remove`, one of 10,000",
+        duration(command(IDSPACE, "remove", "10000.db", "p20000", repeats=1)),
+    )
 
 
 def fpir():

@@ -73,6 +73,14 @@ def test_every_method_serves_images_too(tmp_path, kind):
         assert gallery.identify(folder)[0].candidates[0].person == "3", method
 
 
+@pytest.mark.parametrize("method", ["klda", "mmc-paper"])
+def test_a_method_that_cannot_set_a_threshold_names_nobody(tmp_path, walks, method):
+    gallery = Gallery(tmp_path / "g.db")
+    for name in ("ana", "ben"):
+        gallery.enroll(walks.enrolled / name, person=name, method=method)
+    assert {(r.person, r.threshold) for r in gallery.identify(walks.enrolled)} == {(None, np.inf)}
+
+
 def test_a_method_can_be_chosen_with_the_first_person(tmp_path, walks):
     gallery = Gallery(tmp_path / "g.db")
     for name in PEOPLE:

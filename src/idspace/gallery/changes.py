@@ -81,16 +81,16 @@ def unlabelled_matches(store: Store, person: str) -> list[Entry]:
 
 def remove(store: Store, person: str | None, recording: str | None, site: str | None) -> Change:
     """Delete one of the three, and all that was learned from it."""
-    if person is not None:
+    if person:
         entries = store.entries_of(person)
-    elif recording is not None:
+    elif recording:
         entries = named(store, recording)
     else:
         entries = [entry for entry in store.entries_of(None) if entry.site == site]
     if not entries:
         raise IdspaceError(f"the gallery holds no {person or recording or site!r}", store.path)
     change = Change()
-    if person is not None and (matches := unlabelled_matches(store, person)):
+    if person and (matches := unlabelled_matches(store, person)):
         change.notes = [
             f"also removed the unlabelled {entry.name}, which may be of {person}" for entry in matches
         ]

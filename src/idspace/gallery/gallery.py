@@ -130,7 +130,7 @@ class Gallery:
         """Erase a person, with the unlabelled recordings that may be theirs; or a recording; or a site."""
         from idspace.gallery import changes
 
-        if [person, recording, site].count(None) != 2:
+        if sum(map(bool, (person, recording, site))) != 1:
             raise IdspaceError("give one of a person, a recording and a site")
         with self._writing() as store:
             change = changes.remove(

@@ -23,6 +23,8 @@ class Frame(NamedTuple):
 
 
 def read_frames(path: Path) -> Iterator[Frame]:
+    if not path.stat().st_size:
+        raise InputError("the file is empty")
     try:
         # A file object and an empty protocol list keep playlists from opening other files or addresses.
         with path.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "none"}) as container:

@@ -35,6 +35,8 @@ class Tail:
         """The score that `rate` of strangers reach against at least one of `against` people."""
         if not 0 < rate < 1:
             raise IdspaceError(f"an error rate lies between 0 and 1, such as 0.01 for 1%; not {rate}")
+        if self.scale == np.inf:
+            return np.inf
         each = -np.expm1(np.log1p(-rate) / against)
         value = self.location - self.scale * NormalDist().inv_cdf(each)
         return float(np.tanh(value) if self.cosine else -np.exp(-value))

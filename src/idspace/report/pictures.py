@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from pathlib import Path
 from textwrap import fill
 
 import numpy as np
@@ -9,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 
 from idspace.arrays import Array, spread_out
-from idspace.errors import InputError, reading
+from idspace.errors import IdspaceError, InputError, reading
 from idspace.features.options import ReadOptions
 from idspace.io.sources import Recording, Source
 from idspace.report.style import COLOURS, INK, styled
@@ -22,6 +23,8 @@ def write_picture(recordings: Sequence[Recording], kind: str, options: ReadOptio
     draw, height = DRAW[kind]
     shown = recordings[:MOST_RECORDINGS]
     with styled():
+        if Path(path).suffix.lower() not in (".png", ".jpg", ".svg", ".pdf"):
+            raise IdspaceError("a picture's name must end in .png, .jpg, .svg or .pdf", path)
         figure = Figure(figsize=(10, height * len(shown)), layout="constrained")
         for panel, recording in zip(figure.subfigures(len(shown), squeeze=False).flat, shown, strict=True):
             title = "/".join(recording.path.parts[-2:])
@@ -141,7 +144,7 @@ def _face(panel: SubFigure, recording: Recording, options: ReadOptions) -> None:
         raise
     _strip(photo, [image], "Photo")
     corners = np.array([[0, 0], [WIDTH, 0], [WIDTH, HEIGHT], [0, HEIGHT], [0, 0]])
-    photo.plot(*np.linalg.solve(matrix[:, :2], (corners - matrix[:, 2]).T), color=COLOURS[1])
+    photo.plot(*np.linalg.solve(matrix[:, :2], (corners - matrix[:, 2]).T), color=COLOURS[1], scaley=False)
     face = warp(image, matrix, (WIDTH, HEIGHT))
     for axes, view, title in zip(
         others,
