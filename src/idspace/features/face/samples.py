@@ -1,5 +1,6 @@
 """A photo to one aligned face of 92x112 pixels."""
 
+import cv2
 import numpy as np
 
 from idspace.arrays import Array, Arrays
@@ -13,6 +14,8 @@ WIDTH, HEIGHT = 92, 112
 PLACE = 90, 46, 64  # the size and centre of the detector's box in a sample
 LANDMARKS = np.array([[28.0, 52.0], [63.0, 52.0], [45.5, 89.0]])  # where that puts the eyes and the mouth
 DECODED_SIDE = 370  # pixels that a large JPEG keeps
+WIDEST_CROP = 320  # pixels
+FEW_VOTES = 8  # fewer lets in textures; more refuses faces in hard light
 TINY = 48  # pixels: too few for the detector to improve on the crop
 
 
@@ -28,7 +31,9 @@ def locate(recording: Recording) -> tuple[Array, Array]:
     image = read_image(recording.path, at_least=DECODED_SIDE)
     if min(image.shape) < 16 or np.ptp(image) < 4:
         raise InputError("no face found: the image is blank or under 16 pixels wide")
-    box = (find_face(image) if max(image.shape) > TINY else None) or _as_crop(image)
+    box = find_face(image) if max(image.shape) > TINY else None
+    if box is None or (_is_squarish(image) and box.size >= image.shape[1]):
+        box = _as_crop(image, sure=box is not None or max(image.shape) <= TINY)
     if (
         box.size < 0.7 * PLACE[0] and min(image.shape) >= DECODED_SIDE
     ):  # a small face needs more of the pixels
@@ -47,17 +52,28 @@ def _from_landmarks(points: Array) -> Array:
     return np.linalg.solve(np.column_stack([ordered, np.ones(3)]), LANDMARKS).T
 
 
-def _as_crop(image: Array) -> Box:
-    """Where the face is in an image that is a face already, such as one in very hard light."""
+def _is_squarish(image: Array) -> bool:
+    return bool(0.9 <= image.shape[0] / image.shape[1] < 1.2)
+
+
+def _as_crop(image: Array, sure: bool) -> Box:
+    """Where the face is in an image that is a face already, whose own framing beats the detector."""
     height, width = image.shape
-    if 0.9 <= height / width <= 1.5 and width <= 320:
-        # A square crop runs from the brows to the chin; a tall one holds the whole head.
-        tall = height / width > 1.1
-        box = (
-            Box(width / 2, 0.57 * height, 0.98 * width)
-            if tall
-            else Box(width / 2, 0.39 * height, 1.15 * width)
-        )
-        if max(image.shape) <= TINY or refine(image, box)[1] >= 3:
-            return box
+    if _is_squarish(image):  # from the brows to the chin
+        box = Box(width / 2, 0.39 * height, 1.15 * width)
+    else:  # the whole head
+        box = Box(width / 2, 0.57 * height, 0.98 * width)
+    if 0.9 <= height / width <= 1.5 and (sure or (width <= WIDEST_CROP and _shows_a_face(image, box))):
+        return box
     raise InputError("no face found")
+
+
+def _shows_a_face(image: Array, box: Box) -> bool:
+    """A little evidence is enough, for faces in very hard light."""
+    boxes = [box._replace(size=zoom * box.size) for zoom in (1, 0.9, 1.1)]
+    return sum(refine(view, each)[1] for view in (image, _evenly_lit(image)) for each in boxes) >= FEW_VOTES
+
+
+def _evenly_lit(image: Array) -> Array:
+    logs = np.log(image + np.float32(8))
+    return np.asarray(logs - cv2.GaussianBlur(logs, (0, 0), len(image) / 8))
