@@ -21,11 +21,16 @@ def flat(stack: Array) -> Array:
     return stack.reshape(len(stack), -1)
 
 
+def group_members(groups: Array, order: Array | None = None) -> list[Array]:
+    """The indices in each group, in the sorted order of the groups. Within one, they follow `order`."""
+    order = np.arange(len(groups)) if order is None else order
+    order = order[np.argsort(groups[order], kind="stable")]
+    return np.split(order, np.unique(groups[order], return_index=True)[1][1:])
+
+
 def group_means(rows: Array, groups: Array) -> Array:
     """The mean row of each group, in the sorted order of the groups."""
-    order = np.argsort(groups, kind="stable")
-    starts = np.unique(groups[order], return_index=True)[1]
-    return np.stack([rows[members].mean(axis=0) for members in np.split(order, starts[1:])])
+    return np.stack([rows[members].mean(axis=0) for members in group_members(groups)])
 
 
 def owners(parts: Iterable[Array]) -> Array:

@@ -2,12 +2,14 @@
 
 import math
 from argparse import Namespace
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from idspace.cli.arguments import read_options
 from idspace.cli.output import DONE, NO_MATCH, count, print_json, print_table, say, status
 from idspace.gallery import Change, Gallery, Identification, Verification
+from idspace.report.tables import Table
 
 
 def enroll(arguments: Namespace) -> int:
@@ -32,16 +34,12 @@ def identify(arguments: Namespace) -> int:
         fpir=arguments.fpir,
         **read_options(arguments),
     )
-    done = [result for result in results if not result.error]
-    if arguments.json:
-        print_json(map(_record, results))
-    else:
-        rows = [
-            (r.recording, r.person or "unknown", ", ".join(f"{c.person} {c.score:.2f}" for c in r.candidates))
-            for r in done
-        ]
-        print_table(["Recording", "Person", "Candidates"], rows, 3)
-    return status([(result.recording, result.error) for result in results], len(done))
+    rows = [
+        (r.recording, r.person or "unknown", ", ".join(f"{c.person} {c.score:.2f}" for c in r.candidates))
+        for r in results
+        if not r.error
+    ]
+    return _answered(results, arguments.json, Table("", ["Recording", "Person", "Candidates"], rows, 3))
 
 
 def verify(arguments: Namespace) -> int:
@@ -53,14 +51,10 @@ def verify(arguments: Namespace) -> int:
         **read_options(arguments),
     )
     done = [result for result in results if not result.error]
-    if arguments.json:
-        print_json(map(_record, results))
-    else:
-        rows = [
-            (r.recording, "yes" if r.match else "no", f"{r.score:.2f}", f"{r.threshold:.2f}") for r in done
-        ]
-        print_table(["Recording", "Match", "Score", "Threshold"], rows, 2)
-    outcome = status([(result.recording, result.error) for result in results], len(done))
+    rows = [(r.recording, "yes" if r.match else "no", f"{r.score:.2f}", f"{r.threshold:.2f}") for r in done]
+    outcome = _answered(
+        results, arguments.json, Table("", ["Recording", "Match", "Score", "Threshold"], rows, 2)
+    )
     return outcome if all(result.match for result in done) else NO_MATCH
 
 
@@ -104,6 +98,15 @@ def remove(arguments: Namespace) -> int:
     say(*change.notes)
     print(f"Erased {count(len(change.removed), 'recording')}.")
     return DONE
+
+
+def _answered(results: Sequence[Identification | Verification], as_json: bool, table: Table) -> int:
+    """`table` has a row for each result that did not fail."""
+    if as_json:
+        print_json(map(_record, results))
+    else:
+        print_table(table.header, table.rows, table.text_columns)
+    return status([(result.recording, result.error) for result in results], len(table.rows))
 
 
 def _changed(change: Change, summary: str) -> int:

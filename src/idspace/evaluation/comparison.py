@@ -54,26 +54,10 @@ def evaluate(
     protocol = protocol or ("probes" if probes else "sessions" if by_session else "recordings")
 
     results = []
-    for method, setting, sweep in list(_runs(parsed, protocol, sweeps or {}, kind)):
-        results.append(
-            _run(
-                data,
-                method,
-                setting,
-                seed,
-                Result(method.spec if sweep is None else sweep[0], sweep=sweep and sweep[1]),
-            )
-        )
-        if transductive and method.name in (*SEMI_SUPERVISED, "default"):
-            results.append(
-                _run(
-                    data,
-                    method,
-                    setting,
-                    seed,
-                    Result(results[-1].method, sweep=results[-1].sweep, transductive=True),
-                )
-            )
+    for method, setting, blank in list(_runs(parsed, protocol, sweeps or {}, kind)):
+        can_use_probes = transductive and method.name in (*SEMI_SUPERVISED, "default")
+        for sees_probes in (False, True) if can_use_probes else (False,):
+            results.append(_run(data, method, setting, seed, replace(blank, transductive=sees_probes)))
     failures = [f"{reading.recording.path}: {reading.error}" for reading in data.readings if reading.error]
     return Evaluation(
         str(source),
@@ -87,8 +71,8 @@ def evaluate(
 
 def _runs(
     methods: list[Method], protocol: str, sweeps: Mapping[str, Sequence[Any]], kind: str
-) -> Iterator[tuple[Method, str, tuple[str, tuple[str, Any]] | None]]:
-    """Method, protocol, and for a swept run the method's own name with the setting."""
+) -> Iterator[tuple[Method, str, Result]]:
+    """Each run's method and protocol, and its result with no scores yet."""
 
     def with_setting(spec: str, name: str, value: Any) -> str:
         return f"{spec}{',' if ':' in spec else ':'}{name}={value}"
@@ -100,16 +84,13 @@ def _runs(
     for method, own in zip(methods, names, strict=True):
         swept = [(name, value) for name in sweeps if name in own for value in sweeps[name]]
         if not swept:
-            yield method, protocol, None
+            yield method, protocol, Result(method.spec)
         for setting in swept:
+            blank = Result(method.spec, sweep=setting)
             if setting[0] in of_protocol:
-                yield method, with_setting(protocol, *setting), (method.spec, setting)
+                yield method, with_setting(protocol, *setting), blank
             else:
-                yield (
-                    parse_method(with_setting(method.spec, *setting), kind),
-                    protocol,
-                    (method.spec, setting),
-                )
+                yield parse_method(with_setting(method.spec, *setting), kind), protocol, blank
 
 
 def _run(data: Dataset, method: Method, protocol: str, seed: int, result: Result) -> Result:

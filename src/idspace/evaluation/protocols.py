@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from idspace.arrays import Array
+from idspace.arrays import Array, group_members
 from idspace.errors import IdspaceError
 from idspace.recognition.methods import parse_setting
 
@@ -21,11 +21,9 @@ class Items:
     sets: Array  # the name of the probe set; "" for the rest
     random: np.random.Generator
 
-    def own(self, among: Array | None = None) -> list[Array]:
+    def own(self) -> list[Array]:
         """Each person's items, shuffled."""
-        order = self.random.permutation(np.arange(len(self.people)) if among is None else among)
-        order = order[np.argsort(self.people[order], kind="stable")]
-        return np.split(order, np.flatnonzero(self.people[order][1:] != self.people[order][:-1]) + 1)
+        return group_members(self.people, self.random.permutation(len(self.people)))
 
 
 class Round(NamedTuple):
@@ -45,12 +43,12 @@ class Trial:
 
 def recordings(items: Items, folds: int = 5) -> Iterator[Trial]:
     """Each recording is a probe once, against the person's other recordings."""
-    return _cross_validated(_folds(items, np.arange(len(items.people)), folds))
+    return _cross_validated(_folds(items, folds, by_session=False))
 
 
 def sessions(items: Items, folds: int = 5) -> Iterator[Trial]:
     """Each recording is a probe once, against the person's other sessions."""
-    return _cross_validated(_folds(items, items.sessions, folds))
+    return _cross_validated(_folds(items, folds, by_session=True))
 
 
 def probes(items: Items) -> Iterator[Trial]:
@@ -139,14 +137,13 @@ def has_sessions(items: Items) -> bool:
     return len(set(zip(items.people, items.sessions, strict=True))) > len(set(items.people))
 
 
-def _folds(items: Items, groups: Array, folds: int) -> Array:
-    """A fold for each item, the same within a person's group; -1 for people with a single group."""
-    assigned = np.full(len(groups), -1)
+def _folds(items: Items, folds: int, by_session: bool) -> Array:
+    """A fold for each item, or for each of a person's sessions; -1 for people who have only one."""
+    assigned = np.full(len(items.people), -1)
     for own in items.own():
-        names, index = np.unique(groups[own], return_inverse=True)
-        if len(names) > 1:
-            # Sessions of one name stay in one fold, so that a day is never in both gallery and probes.
-            assigned[own] = (index if groups is items.sessions else np.arange(len(own))) % folds
+        parts = np.unique(items.sessions[own], return_inverse=True)[1] if by_session else np.arange(len(own))
+        if parts.any():
+            assigned[own] = parts % folds
     return assigned
 
 
@@ -157,7 +154,7 @@ def _cross_validated(folds: Array) -> Iterator[Trial]:
 
 
 def _halves(items: Items) -> Array:
-    folds = _folds(items, items.sessions if has_sessions(items) else np.arange(len(items.people)), 2)
+    folds = _folds(items, 2, has_sessions(items))
     return np.where(folds < 0, -1, (folds + items.random.integers(2)) % 2)
 
 

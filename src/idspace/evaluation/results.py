@@ -134,7 +134,8 @@ class Result:
             np.concatenate([b.whose for b in self.blocks]),
             np.array([b.name for b in self.blocks for _ in b.whose]),
         )
-        hits, in_five = (within_rank(*metrics.ranks(scores, truth), min(k, scores.shape[1])) for k in (1, 5))
+        ranks = metrics.ranks(scores, truth)
+        hits, in_five = (within_rank(*ranks, min(k, scores.shape[1])) for k in (1, 5))
         sets = {
             name: {
                 "probes": int(own.sum()),

@@ -116,9 +116,9 @@ def update(store: Store, added: Sequence[Entry] = (), removed: Sequence[Entry] =
             store.drop(role)
         store.set("trained_at", 0)
         return {}
-    if _must_retrain(store, added, removed):
+    recognizer = None if _must_retrain(store, added, removed) else load_recognizer(store)
+    if recognizer is None or _outdated(recognizer.encoder, StoredSamples(store, added), removed):
         return train(store, new=added).mistakes
-    recognizer = load_recognizer(store)
     before = load_references(store, recognizer)
     templates = dict(_embedded(store, recognizer, added))
     for entry, rows in templates.items():
@@ -144,10 +144,13 @@ def _must_retrain(store: Store, added: Sequence[Entry], removed: Sequence[Entry]
         unseen = any(not any(entry.trained for entry in store.entries_of(person)) for person in people)
         if unseen and len(store.people()) <= MOST_PEOPLE:
             return True
-    encoder = load_recognizer(store).encoder
+    return False
+
+
+def _outdated(encoder: Encoder, added: StoredSamples, removed: Sequence[Entry]) -> bool:
     # Some features learn from every recording, and none may keep a trace of one that is removed.
     learned_from_all = set(encoder.context) - {"joints", "weights"}
-    return bool(removed and learned_from_all) or any(map(encoder.narrowed, StoredSamples(store, added)))
+    return bool(removed and learned_from_all) or any(map(encoder.narrowed, added))
 
 
 def _training_entries(enrolled: list[Entry]) -> list[Entry]:

@@ -115,6 +115,13 @@ class Store:
         else:
             self._run("DELETE FROM blobs WHERE role = ? AND owner = ?", (role, owner))
 
+    def check_whole(self) -> None:
+        """Every checksum, and the file's structure."""
+        for row in self._run("SELECT owner, checksum, data FROM blobs"):
+            self._checked(*row)
+        if self._run("PRAGMA integrity_check(1)").fetchone() != ("ok",):
+            raise GalleryError("the gallery is damaged: it fails an integrity check", self.path)
+
     def _checked(self, owner: str, checksum: int | None, data: bytes | None) -> bytes:
         if not isinstance(data, bytes) or checksum != _checksum(str(owner), data):
             raise GalleryError("the gallery is damaged: a part is missing or fails its checksum", self.path)
@@ -153,11 +160,11 @@ def transaction(path: Path, write: bool = False, create: bool = False) -> Iterat
             pragmas = f"PRAGMA application_id = {APPLICATION_ID}", f"PRAGMA user_version = {FORMAT_VERSION}"
             for statement in (*SCHEMA.split(";"), *pragmas):
                 connection.execute(statement)
-        elif write and path.stat().st_size <= CHECKED_UP_TO and not _is_sound(connection):
-            raise GalleryError("the gallery is damaged: it fails an integrity check", path)
         store = Store(connection, path)
         if existed and not set(store.settings()) >= SETTINGS:
             raise GalleryError("the gallery is damaged: its settings are missing", path)
+        if existed and write and path.stat().st_size <= CHECKED_UP_TO:
+            store.check_whole()
         yield store
         connection.execute("COMMIT")
 
@@ -189,15 +196,6 @@ def _connect(path: Path) -> Iterator[sqlite3.Connection]:
         raise GalleryError(
             f"the gallery is {'damaged' if damaged else 'unchanged'}: {error}", path
         ) from error
-
-
-def _is_sound(connection: sqlite3.Connection) -> bool:
-    """The file's structure, and every checksum."""
-    blobs = connection.execute("SELECT owner, checksum, data FROM blobs")
-    intact = all(
-        isinstance(data, bytes) and checksum == _checksum(str(owner), data) for owner, checksum, data in blobs
-    )
-    return intact and connection.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",)
 
 
 def _has_gallery(connection: sqlite3.Connection, path: Path) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from idspace.arrays import Array
+from idspace.arrays import Array, group_members
 
 
 def interval(
@@ -19,9 +19,7 @@ def interval(
 
     A resample on which `figure` raises ValueError, as one with no impostor does, is passed over.
     """
-    labels = np.unique(people, return_inverse=True)[1].ravel()
-    order = np.argsort(labels, kind="stable")
-    own = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    own = group_members(np.ravel(people))
     values = []
     for draw in np.random.default_rng(seed).integers(len(own), size=(resamples, len(own))):
         try:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from idspace.arrays import Array, group_means, owners, spread_out
+from idspace.arrays import Array, group_means, group_members, owners, spread_out
 from idspace.errors import IdspaceError
 from idspace.recognition.discriminant import MOST_COMPONENTS, fit_discriminant
 from idspace.recognition.encoding import Encoded
@@ -64,10 +64,9 @@ def _to_alter(recordings: Sequence[Encoded], labels: Array) -> list[int]:
     if people == 1 or not copies:
         return []
     room = np.clip((ROWS_WITH_VARIANTS - sum(map(len, recordings))) // (people * copies), 0, FEW_RECORDINGS)
-    own = (np.flatnonzero(labels == person) for person in range(people))
     return [
         int(index)
-        for each in own
+        for each in group_members(labels)
         if len(each) <= FEW_RECORDINGS
         for index in each[spread_out(len(each), room)]
     ]

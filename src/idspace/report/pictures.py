@@ -1,7 +1,6 @@
 """`inspect --picture`: what idspace sees in a recording, also when it refuses it."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 from textwrap import fill
 
@@ -11,7 +10,9 @@ from matplotlib.figure import Figure, SubFigure
 
 from idspace.arrays import Array, spread_out
 from idspace.errors import IdspaceError, InputError, reading
+from idspace.features.motion.samples import Walk, analyse, prepare
 from idspace.features.options import ReadOptions
+from idspace.io.motion import read_motion
 from idspace.io.sources import Recording, Source
 from idspace.report.style import COLOURS, INK, styled
 
@@ -39,16 +40,20 @@ def write_picture(recordings: Sequence[Recording], kind: str, options: ReadOptio
 
 
 def _motion(panel: SubFigure, recording: Recording, options: ReadOptions) -> None:
+    motion = read_motion(recording.path, options.unit, options.rate)
+    try:
+        walk, bounds = analyse(motion, options)
+    except InputError:
+        _draw_walk(panel, prepare(motion, options, tracked=0.9), np.empty((0, 2)))
+        raise
+    _draw_walk(panel, walk, bounds)
+
+
+def _draw_walk(panel: SubFigure, walk: Walk, bounds: Array) -> None:
     from scipy.sparse.csgraph import minimum_spanning_tree
 
-    from idspace.features.motion.samples import analyse, prepare
-    from idspace.io.motion import read_motion
-
-    motion = read_motion(recording.path, options.unit, options.rate)
-    walk, bounds = prepare(motion, options, tracked=0.9), np.empty((0, 2))
-    with suppress(InputError):
-        walk, bounds = analyse(motion, options)
-    pose, tracked = walk.pose, np.flatnonzero(np.isfinite(walk.pose).all(axis=(1, 2)))
+    motion, pose = walk.motion, walk.pose
+    tracked = np.flatnonzero(np.isfinite(pose).all(axis=(1, 2)))
     bones = [(joint, parent) for joint, parent in enumerate(walk.parents) if parent >= 0]
     if not bones:  # markers have none, so near ones that keep their distance are joined
         some = pose[tracked[spread_out(len(tracked), 20)]]
@@ -74,8 +79,6 @@ def _motion(panel: SubFigure, recording: Recording, options: ReadOptions) -> Non
     for index, (first, last) in enumerate(bounds / motion.rate):
         signal.axvspan(first, last, color=COLOURS[index % 2], alpha=0.18, linewidth=0)
     signal.set(title=f"{len(bounds)} gait cycles", xlabel="Seconds", ylabel="Swing (m)")
-    if not len(bounds):
-        analyse(motion, options)  # for its reason
 
 
 def _silhouette(panel: SubFigure, recording: Recording, options: ReadOptions) -> None:

@@ -9,7 +9,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from idspace.arrays import Array
 from idspace.subspace.base import FLOATS, Subspace
 from idspace.subspace.eigen import plus_ridge, positive_part
-from idspace.subspace.graphs import intrinsic_graph, laplacian, penalty_graph
+from idspace.subspace.graphs import gram_distances, intrinsic_graph, laplacian, penalty_graph
 from idspace.subspace.kernels import Kernel, KernelFunction, kernel_name, kernel_sum
 from idspace.subspace.moments import check_memory
 
@@ -60,8 +60,7 @@ class ManifoldAdaptiveKernel(Subspace):
         gamma = self.gamma or 0.5 / self.samples_.var(axis=0).sum()
         self.kernel_ = Kernel(kernel_name(self.kernel), gamma, self.degree, self.coef0)
         gram = kernel_sum([self.kernel_], self.samples_, self.samples_)
-        distances = (gram.diagonal()[:, None] + gram.diagonal() - 2 * gram).clip(0)
-        bend = self.deformation * deformation_matrix(distances, labels, self.k1, self.k2)
+        bend = self.deformation * deformation_matrix(gram_distances(gram), labels, self.k1, self.k2)
         self.correction_ = np.linalg.solve(plus_ridge(bend @ gram, 1), bend)
         return self
 

@@ -6,7 +6,7 @@ from scipy import sparse
 
 from idspace.subspace.criteria import Solution, finished, ratio
 from idspace.subspace.eigen import leading, plus_ridge, positive_part
-from idspace.subspace.graphs import intrinsic_graph, laplacian, manifold_graph, nearest_graph, penalty_graph
+from idspace.subspace.graphs import intrinsic_graph, laplacian, nearest_graph, penalty_graph
 from idspace.subspace.kernel_base import KernelSubspace
 from idspace.subspace.kernels import KernelFunction
 from idspace.subspace.spaces import Space
@@ -224,6 +224,5 @@ class KSDA(KernelSubspace):
         self.n_landmarks = n_landmarks
 
     def _solve(self, space: Space) -> Solution:
-        graph = manifold_graph(space.distances, space.labels, self.n_neighbors, self.graph)
-        roughness = self.beta * space.scatter(laplacian(graph))
+        roughness = self.beta * space.roughness(self.n_neighbors, self.graph)
         return ratio(space, space.priors, self.ridge_, self._count(space), self.output, roughness)

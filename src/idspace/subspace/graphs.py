@@ -6,6 +6,11 @@ from scipy import sparse
 from idspace.arrays import Array
 
 
+def gram_distances(gram: Array) -> Array:
+    """Squared distances in a kernel's space."""
+    return np.asarray((gram.diagonal()[:, None] + gram.diagonal() - 2 * gram).clip(0))
+
+
 def nearest_graph(distances: Array, k: int, mutual: bool = False) -> sparse.csr_array:
     """Join two samples if either, or with `mutual` each, is among the other's `k` nearest.
 

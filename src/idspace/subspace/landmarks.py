@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from idspace.arrays import Array
+from idspace.arrays import Array, group_members
 from idspace.subspace.eigen import whitener
 from idspace.subspace.kernels import kernel_sum
 from idspace.subspace.moments import Moments
@@ -37,10 +37,8 @@ def landmark_space(
 def _landmark_groups(labels: Array, count: int) -> list[Array]:
     """Small random groups within a class, whose means span the class better than single samples do."""
     random = np.random.default_rng(0)
-    order = random.permutation(len(labels))
-    order = order[np.argsort(labels[order], kind="stable")]
     groups = []
-    for members in np.split(order, np.flatnonzero(np.diff(labels[order])) + 1):
+    for members in group_members(labels, random.permutation(len(labels))):
         share = max(1, round(count * len(members) / len(labels)))
         # Means of many would crowd at the centre of a class that is large and bent.
         size = 1 if labels[members[0]] < 0 or share > 50 else 8 if share > 4 else len(members)

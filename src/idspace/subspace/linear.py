@@ -8,7 +8,6 @@ from scipy import sparse
 from idspace.subspace.base import rescaled
 from idspace.subspace.criteria import Solution, discrepancy, finished, ratio
 from idspace.subspace.eigen import leading, plus_ridge, positive_part
-from idspace.subspace.graphs import laplacian, manifold_graph
 from idspace.subspace.linear_base import LinearSubspace
 from idspace.subspace.spaces import Space
 
@@ -143,8 +142,7 @@ class SDA(LinearSubspace):
         self.output = output
 
     def _solve(self, space: Space) -> Solution:
-        graph = manifold_graph(space.distances, space.labels, self.n_neighbors, self.graph)
-        roughness = self.beta * space.scatter(laplacian(graph))
+        roughness = self.beta * space.roughness(self.n_neighbors, self.graph)
         if self.criterion == "ratio":
             return ratio(space, space.priors, self.ridge_, self._count(space), self.output, roughness)
         return discrepancy(space, self.between, roughness, self.ridge_, self._count(space), self.output)

@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 from idspace.subspace.adaptive_kernel import deformation_matrix
 from idspace.subspace.criteria import Solution, discrepancy
 from idspace.subspace.eigen import plus_ridge
-from idspace.subspace.graphs import laplacian, manifold_graph
 from idspace.subspace.kernel_base import KernelSubspace
 from idspace.subspace.kernels import KernelFunction
 from idspace.subspace.spaces import Space
@@ -74,8 +73,7 @@ class MAKSDA(KernelSubspace):
         self.n_landmarks = n_landmarks
 
     def _solve(self, space: Space) -> Solution:
-        graph = manifold_graph(space.distances, space.labels, self.n_neighbors, self.graph)
-        roughness, norm = self.beta * space.scatter(laplacian(graph)), None
+        roughness, norm = self.beta * space.roughness(self.n_neighbors, self.graph), None
         if self.deformation:
             bend = self.deformation * deformation_matrix(space.distances, space.labels, self.k1, self.k2)
             norm = plus_ridge(space.nodes.T @ bend @ space.nodes, 1)

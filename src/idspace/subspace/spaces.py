@@ -13,6 +13,7 @@ from scipy import sparse
 
 from idspace.arrays import Array, squared_distances
 from idspace.subspace.eigen import low_rank_leading, positive_part, solve_ridge
+from idspace.subspace.graphs import gram_distances, laplacian, manifold_graph
 from idspace.subspace.moments import Moments, membership
 from idspace.subspace.projection import Projection
 
@@ -46,6 +47,10 @@ class Space(ABC):
     def scatter(self, matrix: sparse.csr_array | Array) -> Array:
         """X M X' for a matrix over the nodes, such as a graph's Laplacian."""
         return np.asarray(self.nodes.T @ (matrix @ self.nodes) / np.count_nonzero(self.labels >= 0))
+
+    def roughness(self, neighbours: int, graph: str) -> Array:
+        """J = X L X', over the neighbour graph of all nodes (MAKSDA paper, equation 9)."""
+        return self.scatter(laplacian(manifold_graph(self.distances, self.labels, neighbours, graph)))
 
     def fisher(
         self, weights: Array, ridge: float, count: int, penalty: Array | None = None
@@ -119,7 +124,7 @@ class GramSpace(Space):
 
     @cached_property
     def distances(self) -> Array:  # type: ignore[override]
-        return np.asarray((self.gram.diagonal()[:, None] + self.gram.diagonal() - 2 * self.gram).clip(0))
+        return gram_distances(self.gram)
 
     def project(self, directions: Array) -> Projection:
         values, vectors = self._eigenpairs

@@ -31,7 +31,7 @@ class Box(NamedTuple):
         return np.asarray(matrix + np.array([[0, 0, x - self.x], [0, 0, y - self.y]]))
 
 
-def warp(image: Array, matrix: Array, size: tuple[int, int], border: int = cv2.BORDER_REPLICATE) -> Array:
+def warp(image: Array, matrix: Array, size: tuple[int, int]) -> Array:
     """Apply an affine map, averaging first where it shrinks, so that fine detail does not alias."""
     zoom = np.sqrt(abs(np.linalg.det(matrix[:, :2])))
     if zoom < 0.8:
@@ -48,7 +48,7 @@ def warp(image: Array, matrix: Array, size: tuple[int, int], border: int = cv2.B
         )
         step = (high - low) / small
         matrix = matrix @ np.vstack([np.column_stack([np.diag(step), low + (step - 1) / 2]), [0, 0, 1]])
-    return cv2.warpAffine(image, matrix, size, borderMode=border)
+    return cv2.warpAffine(image, matrix, size, borderMode=cv2.BORDER_REPLICATE)
 
 
 def find_face(image: Array) -> Box | None:
