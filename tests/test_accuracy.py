@@ -1,0 +1,72 @@
+"""Accuracy on real data, through `Gallery`. Each floor is a little under the figure in docs/results.md."""
+
+import csv
+
+import numpy as np
+import pytest
+
+from idspace import Gallery
+
+
+def rows_of(manifest):
+    with manifest.open(newline="") as lines:
+        return list(csv.DictReader(lines))
+
+
+def enrolled(tmp_path, manifest, kind):
+    gallery = Gallery(tmp_path / "gallery.db")
+    assert not gallery.enroll(manifest, kind=kind).failures
+    return gallery
+
+
+def percentages(gallery, manifest, site=None):
+    """Of members, those ranked first and those named; of strangers, those given a name."""
+    members, first, named, let_in = gallery.people(), [], [], []
+    for row, answer in zip(rows_of(manifest), gallery.identify(manifest, site=site), strict=True):
+        if row["person"] in members:
+            first.append([candidate.person for candidate in answer.candidates[:1]] == [row["person"]])
+            named.append(answer.person == row["person"])
+        else:
+            let_in.append(answer.person is not None)
+    return {
+        "rank1": 100 * np.mean(first),
+        "named": 100 * np.mean(named),
+        "strangers": 100 * np.mean(let_in) if let_in else None,
+    }
+
+
+@pytest.mark.parametrize(
+    ("data", "kind", "trial", "floor"),
+    [
+        ("cmu", "motion", "two-rest", 97),
+        ("santos", "motion", "day1-day2", 97),
+        ("casia-a", "silhouette", "oneway-back", 97),
+        ("kth", "silhouette", "outdoors-indoors", 68),
+        ("orl", "face", "three0-rest", 97),
+    ],
+)
+def test_rank_1(shared, tmp_path, data, kind, trial, floor):
+    gallery = enrolled(tmp_path, shared(data) / f"enroll-{trial.split('-')[0]}.csv", kind)
+    assert percentages(gallery, shared(data) / f"probe-{trial}.csv")["rank1"] >= floor
+
+
+@pytest.mark.parametrize(
+    ("data", "kind", "trial", "floor"),
+    [("santos", "motion", "open-day2", 58), ("orl", "face", "open0-rest", 94)],
+)
+def test_members_are_named_and_strangers_are_not(shared, tmp_path, data, kind, trial, floor):
+    gallery = enrolled(tmp_path, shared(data) / f"enroll-{trial.split('-')[0]}.csv", kind)
+    measured = percentages(gallery, shared(data) / f"probe-{trial}.csv")
+    assert measured["named"] >= floor
+    assert measured["strangers"] <= 2
+
+
+def test_silhouettes_across_views_shoes_and_surfaces(shared, tmp_path):
+    gallery = enrolled(tmp_path, shared("usf") / "enroll-gallery.csv", "silhouette")
+    probe_sets = sorted(shared("usf").glob("probe-gallery-?.csv"))
+    rank1 = {probes.stem[-1]: percentages(gallery, probes)["rank1"] for probes in probe_sets}
+    assert np.mean(list(rank1.values())) >= 69
+
+    on_concrete = shared("usf") / "probe-gallery-F.csv"
+    gallery.adapt("concrete", on_concrete)
+    assert percentages(gallery, on_concrete, site="concrete")["rank1"] >= rank1["F"] + 8
