@@ -1,8 +1,11 @@
+import os
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
-from helpers import PEOPLE
+from helpers import IDSPACE, PEOPLE
 
 from idspace import Gallery, IdspaceError
 
@@ -62,3 +65,29 @@ def test_a_gallery_can_be_emptied_and_filled_again(gallery, walks):
         gallery.identify(walks.new)
     gallery.enroll(walks.enrolled)
     assert gallery.identify(walks.new)[0].candidates[0].person == "ana"
+
+
+@pytest.mark.parametrize("stays_open", [False, True])
+def test_erasure_holds_in_wal_mode(gallery, walks, tmp_path, stays_open):
+    """The other program is a process of its own, since closing any file drops all of a process's locks."""
+    script = "import sqlite3, sys; c = sqlite3.connect(sys.argv[1]); c.execute('PRAGMA journal_mode = WAL');"
+    script += "c.execute('SELECT * FROM settings').fetchall(); print(flush=True); sys.stdin.read(); c.close()"
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, gallery.path], **pipes) as other:
+        other.stdout.readline()
+        if not stays_open:
+            other.communicate()
+        gallery.enroll(walks.strangers / "s100", person=NAME)
+        assert any(NAME.encode() in path.read_bytes() for path in tmp_path.iterdir())
+        assert not gallery.remove(NAME).notes
+        assert not any(NAME.encode() in path.read_bytes() for path in tmp_path.iterdir())
+
+
+def test_erasure_puts_no_copy_in_a_temporary_folder(gallery, tmp_path):
+    with closing(sqlite3.connect(gallery.path, isolation_level=None)) as connection:
+        connection.execute("CREATE TABLE ballast AS SELECT randomblob(8000000)")  # more than SQLite caches
+    (temporary := tmp_path / "temporary").mkdir()
+    os.utime(temporary, (0, 0))  # SQLite unlinks its files at once, which leaves only this time changed
+    folders = {"SQLITE_TMPDIR": str(temporary)}
+    subprocess.run([*IDSPACE, "remove", gallery.path, "ana"], env=os.environ | folders, check=True)
+    assert temporary.stat().st_mtime == 0

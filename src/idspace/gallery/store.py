@@ -1,18 +1,17 @@
 """The gallery file. This module knows SQLite and nothing about recognition; docs/format.md describes it."""
 
 import os
-import sqlite3
 import zlib
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from idspace.errors import GalleryError
+from idspace.gallery.database import Database, connect
 
 APPLICATION_ID = int.from_bytes(b"idsp")
 FORMAT_VERSION = 1
-LONGEST_WAIT = 3_600  # seconds, for another writer
 CHECKED_UP_TO = 2**25  # bytes; a larger file is checked only in the parts that are read
 SETTINGS = {"kind", "method", "trained_at", "revision"}
 SCHEMA = """
@@ -47,12 +46,12 @@ class Entry(NamedTuple):
 class Store:
     """One open transaction."""
 
-    def __init__(self, connection: sqlite3.Connection, path: Path) -> None:
-        self._connection, self._run, self.path = connection, connection.execute, path
+    def __init__(self, database: Database, path: Path) -> None:
+        self._database, self._run, self.path = database, database.run, path
 
     @property
     def changed(self) -> bool:
-        return self._connection.total_changes > 0
+        return self._database.changed
 
     def settings(self) -> dict[str, str]:
         return dict(self._run("SELECT name, value FROM settings"))
@@ -136,8 +135,8 @@ def exists(path: Path) -> bool:
     """Whether there is a gallery. A first enrollment that did not finish leaves an empty file."""
     if not path.exists():
         return False
-    with _connect(path) as connection:
-        return _has_gallery(connection, path)
+    with connect(path) as database:
+        return _has_gallery(database, path)
 
 
 @contextmanager
@@ -152,55 +151,34 @@ def transaction(path: Path, write: bool = False, create: bool = False) -> Iterat
             raise GalleryError(f"cannot create the gallery: {error.strerror}", path) from error
     if not path.exists():
         raise GalleryError("no such gallery", path)
-    with _connect(path) as connection:
-        connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-        if not (existed := _has_gallery(connection, path)):
+    with connect(path) as database:
+        database.run("BEGIN IMMEDIATE" if write else "BEGIN")
+        if not (existed := _has_gallery(database, path)):
             if not create:
                 raise GalleryError("no such gallery: the file is empty", path)
             pragmas = f"PRAGMA application_id = {APPLICATION_ID}", f"PRAGMA user_version = {FORMAT_VERSION}"
             for statement in (*SCHEMA.split(";"), *pragmas):
-                connection.execute(statement)
-        store = Store(connection, path)
+                database.run(statement)
+        store = Store(database, path)
         if existed and not set(store.settings()) >= SETTINGS:
             raise GalleryError("the gallery is damaged: its settings are missing", path)
         if existed and write and path.stat().st_size <= CHECKED_UP_TO:
             store.check_whole()
         yield store
-        connection.execute("COMMIT")
+        database.run("COMMIT")
 
 
 def compact(path: Path) -> bool:
-    """Rewrite the file. Deleting zeroes a row, but pages keep stale copies of rows that once moved."""
-    with suppress(GalleryError), _connect(path) as connection:
-        connection.execute("VACUUM")
+    """Rewrite the file, so that it holds no trace of what was deleted. False if that could not be done."""
+    with suppress(GalleryError, KeyboardInterrupt), connect(path) as database:
+        database.rewrite()
         return True
     return False
 
 
-@contextmanager
-def _connect(path: Path) -> Iterator[sqlite3.Connection]:
-    try:
-        with closing(
-            sqlite3.connect(
-                f"{path.absolute().as_uri()}?mode=rw", LONGEST_WAIT, isolation_level=None, uri=True
-            )
-        ) as connection:
-            connection.execute("PRAGMA secure_delete = ON")
-            connection.execute("PRAGMA trusted_schema = OFF")
-            yield connection
-    except (sqlite3.Error, UnicodeDecodeError) as error:
-        name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
-        if name == "SQLITE_NOTADB":
-            raise GalleryError("not an idspace gallery", path) from error
-        damaged = name.startswith(("SQLITE_CORRUPT", "SQLITE_ERROR"))
-        raise GalleryError(
-            f"the gallery is {'damaged' if damaged else 'unchanged'}: {error}", path
-        ) from error
-
-
-def _has_gallery(connection: sqlite3.Connection, path: Path) -> bool:
+def _has_gallery(database: Database, path: Path) -> bool:
     query = "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-    application, version, tables = connection.execute(query).fetchone()
+    application, version, tables = database.run(query).fetchone()
     if (application, version, tables) == (0, 0, 0) and path.stat().st_size == 0:
         return False
     if application != APPLICATION_ID:
