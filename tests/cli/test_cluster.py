@@ -1,9 +1,16 @@
 import os
+import re
+import shlex
 import signal
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
-from distributed import LocalCluster
+from distributed import Client, LocalCluster
+from distributed.utils import open_port
 from helpers import write_walks
 
 from idspace import Gallery
@@ -50,3 +57,24 @@ def test_long_work_spreads_over_processes_and_keeps_its_order(monkeypatch):
     results = work.parallel_map(lambda item: sleep(0.06) or (item, os.getpid()), range(12), "Sleeping")
     assert [item for item, _ in results] == list(range(12))
     assert len({process for _, process in results}) > 1 or cpu_count() == 1
+
+
+def test_the_manuals_cluster_listens_on_this_machine_alone(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs" / "commands.md").read_text()
+    port = open_port("127.0.0.1")
+    lines = re.findall(r"^(dask .*) &$", manual.replace("8786", str(port)), re.MULTILINE)
+    started = [
+        psutil.Popen([sys.executable, "-m", *shlex.split(line)], cwd=tmp_path, stderr=subprocess.DEVNULL)
+        for line in lines
+    ]
+    try:
+        with Client(f"tcp://127.0.0.1:{port}", timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+        family = [process for parent in started for process in (parent, *parent.children(recursive=True))]
+        sockets = [socket for process in family for socket in process.net_connections()]
+        assert {socket.laddr.ip for socket in sockets if socket.status == "LISTEN"} == {"127.0.0.1"}
+    finally:
+        for parent in started:
+            for process in (*parent.children(recursive=True), parent):
+                process.kill()
+            parent.wait()
