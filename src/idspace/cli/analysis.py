@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from idspace.cli.arguments import read_options
-from idspace.cli.output import DONE, SOME_FAILED, print_json, print_table, say, status
-from idspace.errors import IdspaceError
+from idspace.cli.output import DONE, SOME_FAILED, print_json, print_table, report_failures, say
 from idspace.features.options import ReadOptions
+from idspace.io.outputs import PICTURE, REPORT, SCORES
 from idspace.report.tables import tables
 
 if TYPE_CHECKING:
@@ -27,8 +27,9 @@ def inspect(arguments: Namespace) -> int:
     from idspace.io.sources import find_recordings, infer_kind
     from idspace.recognition.inspection import inspect
 
-    _check_outputs(arguments.picture)
     kind = arguments.kind or infer_kind(arguments.sources)
+    if arguments.picture:
+        PICTURE.check(arguments.picture, [r.path for r in find_recordings(arguments.sources, kind)])
     records = inspect(*arguments.sources, kind=kind, **read_options(arguments))
     if arguments.json:
         print_json(records)
@@ -47,7 +48,9 @@ def inspect(arguments: Namespace) -> int:
             ReadOptions(**read_options(arguments)),
             arguments.picture,
         )
-    return status([(r["recording"], r["error"]) for r in records], sum(not r["error"] for r in records))
+    return report_failures(
+        [(r["recording"], r["error"]) for r in records], sum(not r["error"] for r in records)
+    )
 
 
 def _details(record: dict[str, Any]) -> str:
@@ -62,7 +65,10 @@ def evaluate(arguments: Namespace) -> int:
     from idspace.evaluation import evaluate
     from idspace.io.scores import write_scores
 
-    _check_outputs(arguments.report, arguments.scores)
+    if arguments.report:
+        REPORT.check(arguments.report)
+    if arguments.scores:
+        SCORES.check(arguments.scores)
     evaluation = evaluate(
         arguments.source,
         arguments.probe,
@@ -79,25 +85,18 @@ def evaluate(arguments: Namespace) -> int:
     for result in evaluation.results if arguments.scores else ():
         path, label = Path(arguments.scores), re.sub(r"[^\w.=]+", "-", result.label).strip("-")
         if not result.error:
-            write_scores(
-                path.with_stem(f"{path.stem}-{label}") if len(evaluation.results) > 1 else path,
-                result.comparisons(),
-            )
+            path = path.with_stem(f"{path.stem}-{label}") if len(evaluation.results) > 1 else path
+            SCORES.check(path)
+            write_scores(path, result.comparisons())
     return outcome
 
 
 def scores(arguments: Namespace) -> int:
     from idspace.evaluation import evaluate_scores
 
-    _check_outputs(arguments.report)
+    if arguments.report:
+        REPORT.check(arguments.report)
     return _show(evaluate_scores(*arguments.files), arguments)
-
-
-def _check_outputs(*paths: str | None) -> None:
-    """Before the long work, not after it."""
-    for path in filter(None, paths):
-        if not Path(path).absolute().parent.is_dir():
-            raise IdspaceError("its folder does not exist", path)
 
 
 def _show(evaluation: "Evaluation", arguments: Namespace) -> int:
@@ -116,6 +115,6 @@ def _show(evaluation: "Evaluation", arguments: Namespace) -> int:
             write_page(evaluation, arguments.report)
         if arguments.save:
             write_files(evaluation, arguments.save)
-    return status([(r.label, r.error) for r in evaluation.results], done) or (
+    return report_failures([(r.label, r.error) for r in evaluation.results], done) or (
         SOME_FAILED if evaluation.failures else DONE
     )

@@ -14,7 +14,7 @@ STATUS = "Exit status: 0 done; 1 some recordings failed; 2 nothing was done; 3 v
 
 def parser() -> ArgumentParser:
     root = ArgumentParser("idspace", description="Recognise people by their walk or face.", epilog=STATUS)
-    commands = root.add_subparsers(required=True, metavar="COMMAND")
+    commands = root.add_subparsers(required=True, metavar="COMMAND", dest="command")
 
     def command(name: str, handler: str, words: str, *shared: str) -> ArgumentParser:
         each = commands.add_parser(

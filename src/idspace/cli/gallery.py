@@ -7,8 +7,9 @@ from dataclasses import asdict
 from typing import Any
 
 from idspace.cli.arguments import read_options
-from idspace.cli.output import DONE, NO_MATCH, count, print_json, print_table, say, status
+from idspace.cli.output import DONE, NO_MATCH, print_json, print_table, report_change, report_failures, say
 from idspace.gallery import Change, Gallery, Identification, Verification
+from idspace.names import counted
 from idspace.report.tables import Table
 
 
@@ -22,7 +23,8 @@ def enroll(arguments: Namespace) -> int:
     )
     print_table(["Person", "Recordings"], sorted(change.people.items()))
     return _changed(
-        change, f"Enrolled {count(len(change.added), 'recording')} of {count(len(change.people), 'person')}"
+        change,
+        f"Enrolled {counted(len(change.added), 'recording')} of {counted(len(change.people), 'person')}",
     )
 
 
@@ -60,15 +62,17 @@ def verify(arguments: Namespace) -> int:
 
 def adapt(arguments: Namespace) -> int:
     change = Gallery(arguments.gallery).adapt(arguments.site, *arguments.sources, **read_options(arguments))
-    return _changed(change, f"Added {count(len(change.added), 'recording')} to the site {arguments.site}")
+    return _changed(change, f"Added {counted(len(change.added), 'recording')} to the site {arguments.site}")
 
 
 def train(arguments: Namespace) -> int:
     gallery = Gallery(arguments.gallery)
     change = gallery.train(arguments.method, arguments.unlabeled, **read_options(arguments))
-    added = f", with {count(len(change.added), 'new unlabelled recording')}" if arguments.unlabeled else ""
-    print(f"Trained {gallery.settings()['method']} on {count(len(gallery.people()), 'person')}{added}.")
-    return status([(failure.recording, failure.error) for failure in change.failures], 1)
+    added = f", with {counted(len(change.added), 'new unlabelled recording')}" if arguments.unlabeled else ""
+    report_change(
+        f"Trained {gallery.settings()['method']} on {counted(len(gallery.people()), 'person')}{added}."
+    )
+    return report_failures([(failure.recording, failure.error) for failure in change.failures], 1)
 
 
 def list_people(arguments: Namespace) -> int:
@@ -85,7 +89,7 @@ def list_people(arguments: Namespace) -> int:
         rows = [["" if value is None else value for value in record.values()] for record in records]
         print_table([key.title() for key in records[0]], rows, len(records[0]) - 1)
     sites = "".join(
-        f"; site {site}: {count(number, 'recording')}" for site, number in gallery.sites().items()
+        f"; site {site}: {counted(number, 'recording')}" for site, number in gallery.sites().items()
     )
     say("Kind: {kind}; method: {method}".format_map(gallery.settings()) + sites)
     return DONE
@@ -96,7 +100,7 @@ def remove(arguments: Namespace) -> int:
         arguments.person, recording=arguments.recording, site=arguments.site
     )
     say(*change.notes)
-    print(f"Erased {count(len(change.removed), 'recording')}.")
+    report_change(f"Erased {counted(len(change.removed), 'recording')}.")
     return DONE
 
 
@@ -106,16 +110,14 @@ def _answered(results: Sequence[Identification | Verification], as_json: bool, t
         print_json(map(_record, results))
     else:
         print_table(table.header, table.rows, table.text_columns)
-    return status([(result.recording, result.error) for result in results], len(table.rows))
+    return report_failures([(result.recording, result.error) for result in results], len(table.rows))
 
 
 def _changed(change: Change, summary: str) -> int:
     say(*change.notes)
     if done := len(change.added) + len(change.unchanged):
-        print(
-            summary + (f"; {len(change.unchanged):,} already there." if change.unchanged else "."), flush=True
-        )
-    return status([(failure.recording, failure.error) for failure in change.failures], done)
+        report_change(summary + (f"; {len(change.unchanged):,} already there." if change.unchanged else "."))
+    return report_failures([(failure.recording, failure.error) for failure in change.failures], done)
 
 
 def _record(result: Identification | Verification) -> dict[str, Any]:

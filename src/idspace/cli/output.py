@@ -1,75 +1,56 @@
-"""Results to standard output; messages and progress to standard error."""
+"""Results to standard output, messages to standard error, and the exit status."""
 
 import json
-import re
 import sys
-import time
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from idspace.report.tables import Table
-from idspace.work import listener
+from idspace.cli.streams import output_failure
+from idspace.names import printable
 
 DONE, SOME_FAILED, NOTHING_DONE, NO_MATCH = range(4)
-QUIET_FOR, LOG_EVERY = 1, 10  # seconds
-
-
-def _printable(text: str) -> str:
-    """A file's name must not steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+INTERRUPTED = 130  # what a shell gives for Ctrl-C
 
 
 def say(*messages: str) -> None:
+    """Print each message on standard error."""
+    sys.stdout.flush()  # so that a log of both streams keeps their order
     for message in messages:
-        print(_printable(message), file=sys.stderr)
+        print(printable(message), file=sys.stderr, flush=True)
 
 
-def print_table(header: Sequence[str], rows: Iterable[Sequence[object]], text_columns: int = 1) -> None:
-    if cells := [[_printable(str(cell)) for cell in row] for row in rows]:
-        print(Table("", header, cells, text_columns).text(), flush=True)
+def report_change(summary: str) -> None:
+    """Print what changed in a gallery. That must not go unseen, so standard error has it if output fails."""
+    print(printable(summary))
+    if output_failure():
+        say(summary)
+
+
+def print_table(header: Sequence[str], rows: Sequence[Sequence[object]], text_columns: int = 1) -> None:
+    """Print aligned columns. The first `text_columns` are set left, and the numbers after them right."""
+    if not rows:
+        return
+    from prettytable import PrettyTable
+
+    # PrettyTable wants each heading to be unique, so the header goes in as the first row.
+    table = PrettyTable(header=False, border=False, padding_width=0, right_padding_width=2)
+    table.add_rows([[printable(str(cell)) for cell in row] for row in (header, *rows)])
+    for index, column in enumerate(table.field_names):
+        table.align[column] = "l" if index < text_columns else "r"
+    for line in table.get_string().split("\n"):
+        print(line.rstrip())
 
 
 def print_json(records: Iterable[dict[str, Any]]) -> None:
+    """Print one JSON object a line."""
     for record in records:
         print(json.dumps(record, allow_nan=False))
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun if number == 1 else 'people' if noun == 'person' else noun + 's'}"
-
-
-def status(failures: Iterable[tuple[str, str | None]], done: int) -> int:
-    """Say each failure's cause. `failures` may hold successes too, with no cause."""
-    lines = [f"{name}: {cause}" for name, cause in failures if cause]
-    say(*lines)
-    return DONE if not lines else SOME_FAILED if done else NOTHING_DONE
-
-
-@contextmanager
-def showing_progress() -> Iterator[None]:
-    """A line that rewrites itself on a terminal; in a log, a line now and then. Short work shows nothing."""
-    terminal, due, width = (
-        sys.stderr.isatty(),
-        time.monotonic() + (QUIET_FOR if sys.stderr.isatty() else LOG_EVERY / 2),
-        0,
-    )
-
-    def show(label: str, done: int, total: int) -> None:
-        nonlocal due, width
-        if done == total:
-            print("\r" + " " * width + "\r" if width else "", end="", file=sys.stderr, flush=True)
-            width = 0
-        elif time.monotonic() >= due and (terminal or done):
-            due, line = time.monotonic() + (0.1 if terminal else LOG_EVERY), f"{label}: {done:,} of {total:,}"
-            if terminal:
-                line = f"{'#' * (20 * done // total):.<20} {line}".ljust(width)
-                width = len(line)
-            print(line, end="\r" if terminal else "\n", file=sys.stderr, flush=True)
-
-    token = listener.set(show)
-    try:
-        yield
-    finally:
-        listener.reset(token)
-        show("", 0, 0)
+def report_failures(outcomes: Iterable[tuple[str, str | None]], done: int) -> int:
+    """Say why each name of `outcomes` failed, if it has a cause, and give the exit status."""
+    failures = [f"{name}: {cause}" for name, cause in outcomes if cause]
+    say(*failures)
+    if not failures:
+        return DONE
+    return SOME_FAILED if done else NOTHING_DONE

@@ -13,7 +13,7 @@ MARKER = "SIMULATED.txt"
 NOTICE = "The walkers here are simulated. They show how idspace works, and say nothing about its accuracy."
 PEOPLE = [f"walker-{letter}" for letter in "abcdefgh"]
 FILMED = 4
-GALLERIES = "walks.db", "videos.db"
+REPLACED = "walks.db", "videos.db", "walk.png", "report.html"
 
 
 def tour(folder: Path, run: Callable[[list[str]], int]) -> None:
@@ -58,8 +58,8 @@ def _prepare(folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         if any(folder.iterdir()) and not (folder / MARKER).exists():
             raise IdspaceError("the folder holds other files: name a new or empty one", folder)
-        (folder / MARKER).write_text(f"{NOTICE}\nThe next demo replaces {' and '.join(GALLERIES)}.\n")
-        for name in GALLERIES:
+        (folder / MARKER).write_text(f"{NOTICE}\nThe next demo replaces {', '.join(REPLACED)}.\n")
+        for name in REPLACED:
             (folder / name).unlink(missing_ok=True)
 
 

@@ -15,6 +15,7 @@ from scipy.special import ndtri
 from idspace import metrics
 from idspace.arrays import Array
 from idspace.evaluation import Result
+from idspace.names import printable
 from idspace.report.style import COLOURS, line_style, styled
 
 Results = Sequence[Result]
@@ -89,7 +90,7 @@ def _svg(draw: Callable[[Axes], None]) -> str:
         draw(axes)
         # Given explicitly, since a label that starts with an underscore would be left out.
         drawn = [artist for artist in (*axes.lines, *axes.patches, *axes.collections) if artist.get_gid()]
-        labels = [str(artist.get_gid()) for artist in drawn]
+        labels = [printable(str(artist.get_gid())) for artist in drawn]
         columns = max(1, 60 // (max(map(len, labels), default=0) + 8))
         axes.legend(drawn, labels, loc="upper center", bbox_to_anchor=(0.47, -0.17), ncols=columns)
         for artist in drawn:
@@ -180,7 +181,7 @@ def _sweep(results: Results, name: str, axes: Axes) -> None:
     for result in results:
         if result.sweep and result.sweep[0] == name and "rank1" in result.figures:
             curves.setdefault(result.label.replace(f" [{name}={result.sweep[1]}]", ""), {})[
-                str(result.sweep[1])
+                printable(str(result.sweep[1]))
             ] = result.figures["rank1"]
     for index, (label, points) in enumerate(curves.items()):
         axes.plot(list(points), list(points.values()), marker="o", gid=label, **line_style(index))

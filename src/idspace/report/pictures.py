@@ -1,8 +1,10 @@
 """`inspect --picture`: what idspace sees in a recording, also when it refuses it."""
 
+import io
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from textwrap import fill
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,10 +15,19 @@ from idspace.errors import IdspaceError, InputError, reading
 from idspace.features.motion.samples import Walk, analyse, prepare
 from idspace.features.options import ReadOptions
 from idspace.io.motion import read_motion
+from idspace.io.outputs import MAKER, PICTURE
 from idspace.io.sources import Recording, Source
+from idspace.names import printable
 from idspace.report.style import COLOURS, INK, styled
 
 MOST_RECORDINGS = 6
+# How each format is marked as ours, so that a later picture may replace it.
+MARKS: dict[str, dict[str, Any]] = {
+    ".png": {"metadata": {"Software": MAKER}},
+    ".jpg": {"pil_kwargs": {"comment": MAKER}},
+    ".svg": {"metadata": {"Creator": MAKER}},
+    ".pdf": {"metadata": {"Creator": MAKER}},
+}
 
 
 def write_picture(recordings: Sequence[Recording], kind: str, options: ReadOptions, path: Source) -> None:
@@ -24,7 +35,7 @@ def write_picture(recordings: Sequence[Recording], kind: str, options: ReadOptio
     draw, height = DRAW[kind]
     shown = recordings[:MOST_RECORDINGS]
     with styled():
-        if Path(path).suffix.lower() not in (".png", ".jpg", ".svg", ".pdf"):
+        if Path(path).suffix.lower() not in MARKS:
             raise IdspaceError("a picture's name must end in .png, .jpg, .svg or .pdf", path)
         figure = Figure(figsize=(10, height * len(shown)), layout="constrained")
         for panel, recording in zip(figure.subfigures(len(shown), squeeze=False).flat, shown, strict=True):
@@ -34,9 +45,10 @@ def write_picture(recordings: Sequence[Recording], kind: str, options: ReadOptio
                     draw(panel, recording, options)
             except InputError as error:
                 title += f": {error.cause}"
-            panel.suptitle(fill(title, 110), x=0.01, ha="left", weight="bold")
-        with reading(path):
-            figure.savefig(path, dpi=110)
+            panel.suptitle(fill(printable(title), 110), x=0.01, ha="left", weight="bold")
+        file, ending = io.BytesIO(), Path(path).suffix.lower()
+        figure.savefig(file, format=ending[1:], dpi=110, **MARKS[ending])
+    PICTURE.write(path, file.getvalue())
 
 
 def _motion(panel: SubFigure, recording: Recording, options: ReadOptions) -> None:

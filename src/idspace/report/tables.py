@@ -6,6 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from idspace.names import printable
+
 if TYPE_CHECKING:
     from idspace.evaluation import Evaluation
 
@@ -46,24 +48,12 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
     text_columns: int = 1  # these come first and are set left; numbers are set right
 
-    def text(self) -> str:
-        rows = [self.header, *self.rows]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        aligned = [
-            [
-                c.ljust(w) if i < self.text_columns else c.rjust(w)
-                for i, (c, w) in enumerate(zip(row, widths, strict=True))
-            ]
-            for row in rows
-        ]
-        return "\n".join("  ".join(cells).rstrip() for cells in aligned)
-
     def csv(self) -> str:
         from idspace.io.text import as_cell
 
         file = io.StringIO()
         csv.writer(file, lineterminator="\n").writerows(
-            map(as_cell, row) for row in (self.header, *self.rows)
+            [as_cell(printable(cell)) for cell in row] for row in (self.header, *self.rows)
         )
         return file.getvalue()
 
@@ -71,7 +61,7 @@ class Table(NamedTuple):
         def line(row: Sequence[str]) -> str:
             return (
                 " & ".join(
-                    re.sub(r"[\\~^<>|\[*&%$#_{}]", lambda m: LATEX.get(m[0], "\\" + m[0]), cell)
+                    re.sub(r"[\\~^<>|\[*&%$#_{}]", lambda m: LATEX.get(m[0], "\\" + m[0]), printable(cell))
                     for cell in row
                 )
                 + r" \\"
