@@ -185,3 +185,25 @@ def test_kernel_defaults_separate_circles(estimator):
 def test_what_cannot_be_fitted_is_refused_with_the_cause(estimator, change, cause):
     with pytest.raises(ValueError, match=cause):
         estimator.fit(*change(*blobs()))
+
+
+@pytest.mark.parametrize("estimator", [*LINEAR, *KERNEL, MKFD(), ManifoldAdaptiveKernel()], ids=str)
+def test_routed_groups_may_be_meant_for_the_splitter_alone(estimator):
+    X, y = blobs()
+    steps = make_pipeline(estimator, KNeighborsClassifier(1))
+    groups = np.arange(len(y)) % 4
+    expected = cross_val_score(steps, X, y, cv=list(GroupKFold(2).split(X, y, groups)))
+    with sklearn.config_context(enable_metadata_routing=True):
+        found = cross_val_score(steps, X, y, cv=GroupKFold(2), params={"groups": groups}, error_score="raise")
+    assert_allclose(found, expected)
+
+
+@pytest.mark.parametrize("estimator", LINEAR, ids=str)
+def test_partial_fit_takes_the_classes_that_may_come(estimator):
+    X, y = blobs()
+    model = clone(estimator).partial_fit(X[:16], y[:16], classes=[0, 1, 2, 3])
+    with pytest.raises(ValueError, match=r"not in classes: \[2\]"):
+        model.partial_fit(X[16:], y[16:], classes=[0, 1])
+    model.partial_fit(X[16:], y[16:])
+    assert model.classes_.tolist() == [0, 1, 2]
+    assert_allclose(model.transform(X), clone(estimator).fit_transform(X, y), atol=1e-6)

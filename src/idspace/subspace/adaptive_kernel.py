@@ -11,7 +11,7 @@ from idspace.subspace.base import FLOATS, Subspace
 from idspace.subspace.eigen import plus_ridge, positive_part
 from idspace.subspace.graphs import gram_distances, intrinsic_graph, laplacian, penalty_graph
 from idspace.subspace.kernels import Kernel, KernelFunction, kernel_name, kernel_sum
-from idspace.subspace.moments import check_memory
+from idspace.subspace.memory import check_memory
 
 
 def deformation_matrix(distances: Array, labels: Array, k1: int, k2: int) -> Array:

@@ -5,54 +5,75 @@ from scipy import linalg
 
 from idspace.arrays import Array
 
-NEGLIGIBLE = 1e-11  # relative to the largest eigenvalue
+# Eigenvalues below these shares of the largest are taken for rounding errors of float64, whose precision is
+# 2e-16. The second bound is for matrices that come out of a linear solve, which magnifies the errors.
+NEGLIGIBLE = 1e-11
+NEGLIGIBLE_AFTER_SOLVE = 1e-9
 
 
 def positive_part(matrix: Array, negligible: float = NEGLIGIBLE) -> tuple[Array, Array]:
-    """The eigenpairs on the range of a symmetric matrix. Negative ones, of an indefinite kernel, go too."""
+    """The eigenvalues of a symmetric matrix that are clearly above zero, and their eigenvectors."""
     values, vectors = np.linalg.eigh(matrix)
-    keep = np.flatnonzero(values > negligible * np.abs(values).max(initial=0))[::-1]
-    return values[keep], vectors[:, keep]
+    cutoff = negligible * np.abs(values).max(initial=0)
+    kept = np.flatnonzero(values > cutoff)[::-1]
+    return values[kept], vectors[:, kept]
 
 
 def whitener(matrix: Array) -> Array:
-    """W with W' matrix W = I, on the matrix's range."""
+    """W with W' matrix W = I, on the range of the matrix."""
     values, vectors = positive_part(matrix)
     return np.asarray(vectors / np.sqrt(values))
 
 
 def plus_ridge(matrix: Array, ridge: float) -> Array:
+    """matrix + ridge I, as a new array."""
     result = matrix.copy()
-    result.flat[:: len(result) + 1] += ridge
+    result[np.diag_indices_from(result)] += ridge
     return result
 
 
+def fewest_rows(rows: Array) -> Array:
+    """R with R'R = rows' rows, and with no more rows than columns.
+
+    With more classes than dimensions, this avoids a matrix with a row and a column for every class.
+    """
+    if len(rows) <= rows.shape[1]:
+        return rows
+    return np.asarray(np.linalg.qr(rows, mode="r"))
+
+
 def leading(numerator: Array, denominator: Array | None, count: int) -> tuple[Array, Array]:
-    """The `count` leading solutions of N u = value D u, with u' D u = 1. A singular D keeps to its range."""
-    if denominator is not None:
-        white = whitener(denominator)
-        values, vectors = leading(white.T @ numerator @ white, None, count)
-        return values, white @ vectors
-    values, vectors = np.linalg.eigh(numerator)
-    return values[::-1][:count], vectors[:, ::-1][:, :count]
+    """The `count` leading solutions of N u = value D u, with u' D u = 1.
+
+    D is the identity if `denominator` is None. If D is singular, the solutions lie in its range.
+    """
+    if denominator is None:
+        values, vectors = np.linalg.eigh(numerator)
+        return values[::-1][:count], vectors[:, ::-1][:, :count]
+    whitening = whitener(denominator)
+    values, vectors = leading(whitening.T @ numerator @ whitening, None, count)
+    return values, whitening @ vectors
 
 
 def solve_ridge(matrix: Array, ridge: float, targets: Array) -> Array:
-    """(matrix + ridge I)^-1 targets: by Cholesky, or on the positive part where that cannot be trusted."""
+    """(matrix + ridge I)^-1 targets, for a symmetric matrix.
+
+    If the ridge does not make the matrix safely positive definite, only its positive part is inverted.
+    """
     if ridge > NEGLIGIBLE * matrix.trace():
+        # The transpose is the same matrix in the column order that LAPACK can factorise in place.
+        regularised = plus_ridge(matrix, ridge).T
         try:
-            factor = linalg.cho_factor(
-                plus_ridge(matrix, ridge).T, lower=True, overwrite_a=True, check_finite=False
-            )
+            factor = linalg.cho_factor(regularised, lower=True, overwrite_a=True, check_finite=False)
             return np.asarray(linalg.cho_solve(factor, targets, check_finite=False))
         except linalg.LinAlgError:
-            pass
+            pass  # The matrix is indefinite, as that of a sigmoid kernel can be.
     values, vectors = positive_part(matrix)
     return np.asarray(vectors / (values + ridge) @ (vectors.T @ targets))
 
 
 def low_rank_leading(
-    products: Array, solved: Array, count: int, negligible: float = 1e-9
+    products: Array, solved: Array, count: int, negligible: float = NEGLIGIBLE_AFTER_SOLVE
 ) -> tuple[Array, Array]:
     """`leading(B'B, D, count)` for a B of few rows, from `solved` = D^-1 B' and `products` = B D^-1 B'."""
     values, vectors = positive_part((products + products.T) / 2, negligible)

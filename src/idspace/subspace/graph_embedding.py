@@ -4,7 +4,7 @@ from typing import Any, ClassVar
 
 from scipy import sparse
 
-from idspace.subspace.criteria import Solution, finished, ratio
+from idspace.subspace.criteria import Solution, ratio, scaled_output
 from idspace.subspace.eigen import leading, plus_ridge, positive_part
 from idspace.subspace.graphs import intrinsic_graph, laplacian, nearest_graph, penalty_graph
 from idspace.subspace.kernel_base import KernelSubspace
@@ -41,7 +41,7 @@ class KPCA(KernelSubspace):
 
     def _solve(self, space: Space) -> Solution:
         values, directions = positive_part(space.total)
-        return values[: self._count(space)], space.project(directions[:, : self._count(space)])
+        return values[: self._settings.count], space.project(directions[:, : self._settings.count])
 
 
 class KLDA(KernelSubspace):
@@ -55,6 +55,8 @@ class KLDA(KernelSubspace):
         *,
         ridge: float | str = "auto",
         output: str = "weighted",
+        whiten_between: float = 1,
+        balanced: bool = False,
         kernel: str | KernelFunction = "gaussian",
         width: float | str = "auto",
         gamma: float | None = None,
@@ -66,6 +68,8 @@ class KLDA(KernelSubspace):
         self.n_components = n_components
         self.ridge = ridge
         self.output = output
+        self.whiten_between = whiten_between
+        self.balanced = balanced
         self.kernel = kernel
         self.width = width
         self.gamma = gamma
@@ -75,7 +79,7 @@ class KLDA(KernelSubspace):
         self.n_landmarks = n_landmarks
 
     def _solve(self, space: Space) -> Solution:
-        return ratio(space, space.priors, self.ridge_, self._count(space), self.output)
+        return ratio(space, space.priors, self._settings)
 
 
 class KLPP(KernelSubspace):
@@ -115,8 +119,8 @@ class KLPP(KernelSubspace):
     def _solve(self, space: Space) -> Solution:
         graph = nearest_graph(space.distances, self.n_neighbors)
         degrees = space.scatter(sparse.diags_array(graph.sum(axis=1)))
-        denominator = plus_ridge(degrees, self.ridge_ * degrees.trace())
-        values, directions = leading(space.scatter(graph), denominator, self._count(space))
+        denominator = plus_ridge(degrees, self._settings.ridge * degrees.trace())
+        values, directions = leading(space.scatter(graph), denominator, self._settings.count)
         return values, space.project(directions)
 
 
@@ -137,6 +141,8 @@ class KMFA(KernelSubspace):
         k2: int = 400,
         ridge: float | str = "auto",
         output: str = "weighted",
+        whiten_between: float = 1,
+        balanced: bool = False,
         kernel: str | KernelFunction = "gaussian",
         width: float | str = "auto",
         gamma: float | None = None,
@@ -150,6 +156,8 @@ class KMFA(KernelSubspace):
         self.k2 = k2
         self.ridge = ridge
         self.output = output
+        self.whiten_between = whiten_between
+        self.balanced = balanced
         self.kernel = kernel
         self.width = width
         self.gamma = gamma
@@ -160,7 +168,7 @@ class KMFA(KernelSubspace):
 
     def _solve(self, space: Space) -> Solution:
         graphs = (
-            intrinsic_graph(space.distances, space.labels, self.k1),
+            space.weighted(intrinsic_graph(space.distances, space.labels, self.k1)),
             penalty_graph(space.distances, space.labels, self.k2),
         )
         # Each graph's scatter is per edge, which is the scale of S_t and so of the ridge.
@@ -168,9 +176,9 @@ class KMFA(KernelSubspace):
             space.scatter(laplacian(graph)) * len(space.labels) / max(1, graph.sum()) for graph in graphs
         )
         # Adding the numerator to the denominator keeps the eigenvectors, and admits a singular X L_c X'.
-        denominator = plus_ridge(compact + apart, self.ridge_ * space.variance)
-        values, directions = leading(apart, denominator, self._count(space))
-        return values, finished(space, directions, self.ridge_, self.output)
+        denominator = plus_ridge(compact + apart, self._settings.ridge * space.variance)
+        values, directions = leading(apart, denominator, self._settings.count)
+        return values, scaled_output(space, directions, self._settings)
 
 
 class KSDA(KernelSubspace):
@@ -199,6 +207,8 @@ class KSDA(KernelSubspace):
         self_training: float = 0.8,
         ridge: float | str = "auto",
         output: str = "weighted",
+        whiten_between: float = 1,
+        balanced: bool = False,
         kernel: str | KernelFunction = "gaussian",
         width: float | str = "auto",
         gamma: float | None = None,
@@ -215,6 +225,8 @@ class KSDA(KernelSubspace):
         self.self_training = self_training
         self.ridge = ridge
         self.output = output
+        self.whiten_between = whiten_between
+        self.balanced = balanced
         self.kernel = kernel
         self.width = width
         self.gamma = gamma
@@ -225,4 +237,4 @@ class KSDA(KernelSubspace):
 
     def _solve(self, space: Space) -> Solution:
         roughness = self.beta * space.roughness(self.n_neighbors, self.graph)
-        return ratio(space, space.priors, self.ridge_, self._count(space), self.output, roughness)
+        return ratio(space, space.priors, self._settings, roughness)

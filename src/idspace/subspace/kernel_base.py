@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import replace
 from functools import cache
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,7 +14,8 @@ from idspace.subspace.base import Subspace
 from idspace.subspace.criteria import Solution
 from idspace.subspace.kernels import Kernel, KernelFunction, Scaling, kernel_name, kernel_sum
 from idspace.subspace.landmarks import automatic_count, landmark_space
-from idspace.subspace.moments import check_memory
+from idspace.subspace.memory import check_memory
+from idspace.subspace.precision import working_dtype
 from idspace.subspace.projection import Projection
 from idspace.subspace.self_training import adopt
 from idspace.subspace.spaces import GramSpace, Space
@@ -22,13 +23,15 @@ from idspace.subspace.tuning import USUAL_RIDGE, USUAL_WIDTH, WIDTHS, Validation
 
 
 class KernelSubspace(Subspace, ABC):
+    # Under metadata routing, `groups` is usually meant for the splitter, so it is taken only on request.
+    __metadata_request__fit: ClassVar = {"groups": False}
+
     kernel: str | KernelFunction
     width: float | str
     gamma: float | None
     degree: float
     coef0: float
     scaling: str
-    ridge: float | str = USUAL_RIDGE
     n_landmarks: int | str | None
     self_training: float = 0
 
@@ -39,18 +42,21 @@ class KernelSubspace(Subspace, ABC):
         """Learn from `X` (n_samples, n_features). Samples of one of `groups` are validated together."""
         samples, labels, recordings = self._read(X, y, groups)
         self._require_contrast(samples)
-        count = self._landmark_count(samples, labels)
+        count = self._landmark_count(samples)
         check_memory(count, 8, "set n_landmarks to a few thousand")
         shell = self._settle_kernel(samples, labels, Validation(labels, recordings))
         if count < len(samples):
-            space: Space = landmark_space(samples, labels, shell, count, self.supervised)
+            space: Space = landmark_space(samples, labels, shell, count, self.supervised, self.balanced)
         else:
             basis = shell.scaling(samples)
             gram = kernel_sum(shell.kernels, basis, basis)
             if self.self_training and (labels < 0).any():
                 labels = adopt(gram, labels, self.self_training)
             space = GramSpace(
-                gram, labels, replace(shell, basis=basis[:, :0] if self._precomputed else basis)
+                gram,
+                labels,
+                replace(shell, basis=basis[:, :0] if self._precomputed else basis),
+                self.balanced,
             )
         if not space.variance > 0:
             raise ValueError("the samples do not vary under this kernel: change its width or gamma")
@@ -61,13 +67,13 @@ class KernelSubspace(Subspace, ABC):
     def _precomputed(self) -> bool:
         return str(getattr(self, "kernel", None)) == "precomputed"
 
-    def _landmark_count(self, samples: Array, labels: Array) -> int:
+    def _landmark_count(self, samples: Array) -> int:
         if self._precomputed and samples.shape[0] != samples.shape[1]:
             raise ValueError(f"a precomputed kernel must be square, not {samples.shape}")
         if self._precomputed or self.n_landmarks is None:
             return len(samples)
         if isinstance(self.n_landmarks, str):
-            return automatic_count(len(samples), labels.max() + 1)
+            return automatic_count(len(samples), len(self.classes_) if self.supervised else 1)
         return min(self.n_landmarks, len(samples))
 
     def _settle_kernel(self, samples: Array, labels: Array, validate: Validation) -> Projection:
@@ -94,9 +100,15 @@ class KernelSubspace(Subspace, ABC):
         # A fixed gamma or a function means the kernel of the samples as they are.
         centred = named and (self.gamma is None or all(base.name in ("linear", "gaussian") for base in bases))
 
+        ridge = self._fixed_ridge
+        # float32 needs kernels that are sized to the data. Landmarks would magnify its rounding errors.
+        exact = self._landmark_count(samples) == len(samples)
+        may_round = named and exact and self.gamma is None and min(widths) >= min(WIDTHS)
+        dtype = working_dtype(samples, ridge) if may_round else np.float64
+
         @cache
         def prepared(mode: str) -> tuple[Scaling, Array]:
-            scaling = Scaling.fit(samples, mode, centred)
+            scaling = Scaling.fit(samples, mode, centred, dtype)
             return scaling, scaling(samples[validate.rows])
 
         def sized(mode: str, width: float) -> list[Kernel]:
@@ -109,14 +121,14 @@ class KernelSubspace(Subspace, ABC):
             grams = [kernel_sum([kernel], some, some) for kernel in sized(mode, width)]
             return np.asarray(sum(gram / gram_variance(gram) for gram in grams))
 
-        ridge = None if isinstance(self.ridge, str) else self.ridge
         if validate.folds and (ridge is None or len(modes) > 1 or len(widths) > 1):
-            self.scaling_, self.width_, self.ridge_ = search(
+            self.scaling_, self.width_, chosen = search(
                 lambda *choice: validate(gram_of(*choice), ridge), modes, widths
             )
         else:
-            self.scaling_, self.ridge_ = modes[0], USUAL_RIDGE if ridge is None else ridge
+            self.scaling_, chosen = modes[0], USUAL_RIDGE
             self.width_ = widths[0] if len(widths) == 1 else USUAL_WIDTH
+        self._settle_ridge(chosen)
         return prepared(self.scaling_)[0], sized(self.scaling_, self.width_)
 
     def _gamma(self, kernel: Kernel, samples: Array, width: float) -> float:

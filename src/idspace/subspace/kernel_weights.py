@@ -6,8 +6,9 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from idspace.arrays import Array
-from idspace.subspace.criteria import LEAST_SPREAD
+from idspace.subspace.criteria import MIN_WITHIN_SCATTER
 from idspace.subspace.eigen import positive_part
+from idspace.subspace.moments import class_priors
 from idspace.subspace.tuning import CLEAR_GAIN, Validation
 
 
@@ -30,13 +31,17 @@ def validated_weights(
     return weights, best.ridge, most
 
 
-def newton_weights(grams: list[Array], labels: Array, tol: float, most: int) -> tuple[Array, int]:
+def newton_weights(
+    grams: list[Array], labels: Array, balanced: bool, tol: float, most: int
+) -> tuple[Array, int]:
     """Section 3.5 of the MKFD paper: the weights gamma^2, and the steps taken."""
     members = (np.unique(labels)[:, None] == labels) * 1.0
-    means, size, count = members / members.sum(axis=1, keepdims=True), len(labels), len(grams)
-    between = np.sqrt(members.sum(axis=1, keepdims=True) / size) * (means - 1 / size)
+    means, count = members / members.sum(axis=1, keepdims=True), len(grams)
+    priors = class_priors(members.sum(axis=1), balanced)
+    shares = priors @ means
+    between = np.sqrt(priors)[:, None] * (means - shares)
     rows = between @ np.array(grams)
-    p, q = rows @ between.T, (rows - rows @ means.T @ members) / np.sqrt(size)  # equations 11 and 12
+    p, q = rows @ between.T, (rows - rows @ means.T @ members) * np.sqrt(shares)  # equations 11 and 12
     gamma, multiplier = np.full(count, 1 / count), 0.0
     for step in range(1, most + 1):
         g = _diagonaliser(np.tensordot(gamma**2, p, 1), np.tensordot(gamma**2, q, 1))
@@ -61,4 +66,4 @@ def _diagonaliser(p: Array, q: Array) -> Array:
     values, vectors = positive_part(p)
     white = vectors / values
     spreads, turn = np.linalg.eigh(white.T @ q @ q.T @ white)
-    return np.asarray(white @ turn / np.sqrt(spreads.clip(LEAST_SPREAD)))
+    return np.asarray(white @ turn / np.sqrt(spreads.clip(MIN_WITHIN_SCATTER)))

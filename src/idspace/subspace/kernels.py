@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from idspace.arrays import Array, squared_distances, unit
+from idspace.arrays import Array, spread_out, squared_distances, unit
 
 KernelFunction = Callable[[Array, Array], Array]
 ALIASES = {"rbf": "gaussian", "poly": "polynomial"}
@@ -38,7 +38,8 @@ class Kernel:
             return np.asarray(values * self.weight)
         if self.name == "precomputed":
             return a * self.weight
-        return self.of(squared_distances(a, b) if self.name == "gaussian" else a @ b.T)
+        products = squared_distances(a, b) if self.name == "gaussian" else a @ b.T
+        return self.of(products.astype(float, copy=False))
 
     def view(self, samples: Array) -> Array:
         return samples if self.columns is None else samples[:, self.columns]
@@ -82,23 +83,36 @@ class Scaling:
     per_sample: bool = False
 
     @classmethod
-    def fit(cls, samples: Array, mode: str, centred: bool = True) -> "Scaling":
+    def fit(
+        cls, samples: Array, mode: str, centred: bool = True, dtype: type[np.floating] = np.float64
+    ) -> "Scaling":
         """`mode` is "none", "features" (each to unit variance) or "samples"."""
         if mode == "samples":
             some = samples[:: max(1, len(samples) // 5_000)]
-            return cls(cls(np.zeros(1), per_sample=True)(some).mean(axis=0), per_sample=True)
+            return cls(cls(np.zeros(1), per_sample=True)(some).mean(axis=0).astype(dtype), per_sample=True)
+        if mode == "none" and centred and dtype == np.float32:
+            return cls(np.full(len(samples), 1 / len(samples), dtype) @ samples)
         centre = samples.mean(axis=0, dtype=float)
         if mode == "features":
-            return cls(centre, feature_spread(samples.std(axis=0, dtype=float), centre))
+            return cls(
+                centre.astype(dtype), feature_spread(samples.std(axis=0, dtype=float), centre).astype(dtype)
+            )
         return cls(centre * centred)
 
     def __call__(self, samples: Array) -> Array:
         if self.per_sample:
             samples = unit(samples - samples.mean(axis=1, keepdims=True, dtype=float))
+            samples = samples.astype(self.centre.dtype, copy=False)
         scaled: Array = samples - self.centre
         if self.spread is not None:
             scaled /= self.spread
         return scaled
+
+
+def rough_centre(samples: Array, dtype: type[np.floating]) -> Array:
+    """A point near the mean of the samples, found without reading them all."""
+    some = samples[spread_out(len(samples), 64)]
+    return np.asarray(some.mean(axis=0, dtype=float), dtype)
 
 
 def feature_spread(deviations: Array, means: Array) -> Array:

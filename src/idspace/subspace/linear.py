@@ -5,8 +5,7 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy import sparse
 
-from idspace.subspace.base import rescaled
-from idspace.subspace.criteria import Solution, discrepancy, finished, ratio
+from idspace.subspace.criteria import Solution, discrepancy, ratio, scaled_output
 from idspace.subspace.eigen import leading, plus_ridge, positive_part
 from idspace.subspace.linear_base import LinearSubspace
 from idspace.subspace.spaces import Space
@@ -35,31 +34,33 @@ class MMC(LinearSubspace):
         scaling: str = "auto",
         threshold: float = 0.0,
         output: str = "weighted",
+        whiten_between: float = 1,
+        balanced: bool = False,
     ) -> None:
         self.n_components = n_components
         self.ridge = ridge
         self.scaling = scaling
         self.threshold = threshold
         self.output = output
+        self.whiten_between = whiten_between
+        self.balanced = balanced
 
     def _solve(self, space: Space) -> Solution:
-        values, projection = ratio(
-            space, np.ones(len(space.counts)), self.ridge_, self._count(space), self.output
-        )
+        values, projection = ratio(space, np.ones(len(space.counts)), self._settings)
         values = values[values >= self.threshold]
-        return values, rescaled(projection, np.ones(len(values)))
+        return values, projection.rescaled(np.ones(len(values)))
 
 
 class PCALDA(LinearSubspace):
     """LDA on the leading principal components: Algorithm 2 of the MMC paper.
 
     `n_principal` is their number: "classes" as printed, or "auto" for those whose variance is above the
-    ridge. `balanced` weighs every class alike, as equation 3 does. As printed: `PCALDA(**PCALDA.PRINTED)`.
+    ridge. `class_sums` weighs every class alike, as equation 3 does. As printed: `PCALDA(**PCALDA.PRINTED)`.
     """
 
     PRINTED: ClassVar[dict[str, Any]] = {
         "n_principal": "classes",
-        "balanced": True,
+        "class_sums": True,
         "ridge": 0,
         "scaling": "none",
         "output": "mahalanobis",
@@ -70,23 +71,27 @@ class PCALDA(LinearSubspace):
         n_components: int | None = None,
         *,
         n_principal: int | str = "auto",
-        balanced: bool = False,
+        class_sums: bool = False,
         ridge: float | str = "auto",
         scaling: str = "auto",
         output: str = "weighted",
+        whiten_between: float = 1,
+        balanced: bool = False,
     ) -> None:
         self.n_components = n_components
         self.n_principal = n_principal
-        self.balanced = balanced
+        self.class_sums = class_sums
         self.ridge = ridge
         self.scaling = scaling
         self.output = output
+        self.whiten_between = whiten_between
+        self.balanced = balanced
 
     def _solve(self, space: Space) -> Solution:
-        classes, ridge = len(space.counts), self.ridge_ * space.variance
+        classes, ridge = len(space.counts), self._settings.ridge * space.variance
         between, total = space.between, space.total
-        if self.balanced:
-            shares = len(space.labels) / classes / np.bincount(space.labels)[space.labels]
+        if self.class_sums and not self.balanced:
+            shares = space.balancing_weights
             between, total = space.means.T @ space.means / classes, space.scatter(sparse.diags_array(shares))
         variances, principal = positive_part(total)
         named = {"classes": classes, "auto": max(classes, np.count_nonzero(variances > ridge))}
@@ -95,8 +100,8 @@ class PCALDA(LinearSubspace):
         ]
         # S_b against S_t has the eigenvectors of S_b against S_w, and S_t is never singular here.
         between, total = (principal.T @ scatter @ principal for scatter in (between, total))
-        values, directions = leading(between, plus_ridge(total, ridge), self._count(space))
-        return values, finished(space, principal @ directions, self.ridge_, self.output)
+        values, directions = leading(between, plus_ridge(total, ridge), self._settings.count)
+        return values, scaled_output(space, principal @ directions, self._settings)
 
 
 class SDA(LinearSubspace):
@@ -129,6 +134,8 @@ class SDA(LinearSubspace):
         ridge: float | str = "auto",
         scaling: str = "auto",
         output: str = "weighted",
+        whiten_between: float = 1,
+        balanced: bool = False,
     ) -> None:
         self.n_components = n_components
         self.criterion = criterion
@@ -140,9 +147,11 @@ class SDA(LinearSubspace):
         self.ridge = ridge
         self.scaling = scaling
         self.output = output
+        self.whiten_between = whiten_between
+        self.balanced = balanced
 
     def _solve(self, space: Space) -> Solution:
         roughness = self.beta * space.roughness(self.n_neighbors, self.graph)
         if self.criterion == "ratio":
-            return ratio(space, space.priors, self.ridge_, self._count(space), self.output, roughness)
-        return discrepancy(space, self.between, roughness, self.ridge_, self._count(space), self.output)
+            return ratio(space, space.priors, self._settings, roughness)
+        return discrepancy(space, self.between, roughness, self._settings)

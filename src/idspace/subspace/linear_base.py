@@ -2,7 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Self
+from functools import cache
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,87 +11,153 @@ from numpy.typing import ArrayLike
 from idspace.arrays import Array
 from idspace.subspace.base import Subspace
 from idspace.subspace.criteria import Solution
-from idspace.subspace.kernels import Scaling, feature_spread
+from idspace.subspace.kernels import Scaling, rough_centre
 from idspace.subspace.landmarks import EXACT_UP_TO
-from idspace.subspace.moments import Moments, check_memory
+from idspace.subspace.memory import check_memory
+from idspace.subspace.moments import Moments
+from idspace.subspace.precision import working_dtype
 from idspace.subspace.projection import Projection
-from idspace.subspace.spaces import GramSpace, MomentSpace, Space
-from idspace.subspace.tuning import Validation, scalings_to_try, search
+from idspace.subspace.reservoir import Reservoir
+from idspace.subspace.spaces import FeatureSpace, GramSpace, Space
+from idspace.subspace.tuning import Trial, Validation, scalings_to_try, search
+
+MATRICES_HELD = 6  # about how many square matrices a fit holds at once
 
 
 class LinearSubspace(Subspace, ABC):
-    ridge: float | str
+    """The base of the linear estimators. A subclass states its criterion in `_solve`."""
+
+    # Under metadata routing, `groups` is usually meant for the splitter, so it is taken only on request.
+    __metadata_request__fit: ClassVar = {"groups": False}
+    __metadata_request__partial_fit: ClassVar = {"groups": False}
+
     scaling: str
+    _moments: Moments | None
 
     @abstractmethod
-    def _solve(self, space: Space) -> Solution: ...
+    def _solve(self, space: Space) -> Solution:
+        """The eigenvalues of the criterion, and the projection onto its directions."""
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learn from `X` (n_samples, n_features). Samples of one of `groups` are validated together."""
-        samples, labels, recordings = self._read(X, y, groups)
+        """Learn the subspace.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The training samples.
+        y : array-like of shape (n_samples,)
+            The class of each sample.
+        groups : array-like of shape (n_samples,), default=None
+            Samples of one group, such as a recording, are left out together when `ridge` and `scaling` are
+            chosen. Under metadata routing, ask for it with ``set_fit_request(groups=True)``.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator.
+        """
+        samples, labels, group_ids = self._read(X, y, groups)
         self._require_contrast(samples)
-        check_memory(min(samples.shape), 6, "use fewer samples or fewer features")
-        self._moments: Moments | None = None
-        make_space = self._wide_space if samples.shape[1] > len(samples) else self._streamed_space
-        self._keep(*self._solve(make_space(samples, labels, recordings)))
+        check_memory(min(samples.shape), MATRICES_HELD, "use fewer samples or fewer features")
+        self._moments = None
+        dtype = working_dtype(samples, self._fixed_ridge)
+        n_samples, n_features = samples.shape
+        if n_features > n_samples:
+            space = self._gram_space(samples, labels, group_ids, dtype)
+        else:
+            moments = self._accumulate(samples, labels, group_ids, dtype)
+            space = self._feature_space(moments, dtype)
+        self._keep(*self._solve(space))
         return self
 
-    def partial_fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Learn from one more batch, which may bring new classes. It keeps an n_features square matrix."""
+    def partial_fit(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None, *, classes: ArrayLike | None = None
+    ) -> Self:
+        """Learn from one more batch, which may bring new classes.
+
+        The estimator keeps a square matrix of the features, and up to 5,000 samples for neighbour graphs
+        and automatic choices. It can transform once it has seen two classes.
+
+        The result is that of one `fit` on all batches, with one exception. With ``balanced=True`` it is
+        exact only if each batch brings whole new classes, or enlarges all known classes in the same
+        proportion. Otherwise the class means are still exact, but a class that grew faster than the others
+        has somewhat more than its share of the within-class scatter.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples of this batch.
+        y : array-like of shape (n_samples,)
+            The class of each sample.
+        groups : array-like of shape (n_samples,), default=None
+            As for `fit`. A group does not reach across batches.
+        classes : array-like of shape (n_classes,), default=None
+            The labels that `y` may hold, as scikit-learn's incremental classifiers take them. It is never
+            required, and a class enters `classes_` only with its first sample.
+
+        Returns
+        -------
+        self : object
+            The updated estimator.
+        """
         first = not hasattr(self, "classes_")
         if not first and self._moments is None:
             raise ValueError(
                 "fit had more features than samples and kept no scatter: use partial_fit from the start"
             )
-        samples, labels, recordings = self._read(X, y, groups, first)
+        if not first and self._moments is not None and self._moments.balanced != self.balanced:
+            raise ValueError("balanced cannot change between batches: fit again from the start")
+        samples, labels, group_ids = self._read(X, y, groups, first, classes)
         if first:
             self._moments = None
-            check_memory(samples.shape[1], 6, "use fit, which works on the Gram matrix")
-        space = self._streamed_space(samples, labels, recordings)
+            check_memory(samples.shape[1], MATRICES_HELD, "use fit, which works on the Gram matrix")
+        # Later batches may lower the ridge, so it cannot be relied on to hide the rounding of float32.
+        moments = self._accumulate(samples, labels, group_ids, np.float64)
         if len(self.classes_) > 1:
-            self._keep(*self._solve(space))
+            self._keep(*self._solve(self._feature_space(moments, np.float64)))
         return self
 
-    def _wide_space(self, samples: Array, labels: Array, groups: Array | None) -> Space:
-        made: dict[str, tuple[Array, Projection]] = {}
+    def _gram_space(
+        self, samples: Array, labels: Array, groups: Array | None, dtype: type[np.floating]
+    ) -> Space:
+        """The space for more features than samples, where the Gram matrix is smaller than the scatter."""
 
-        def gram_of(mode: str) -> tuple[Array, Projection]:
-            if mode not in made:
-                scaling = Scaling.fit(samples, mode)
-                scaled = scaling(samples)
-                made[mode] = scaled @ scaled.T, Projection(scaling, basis=scaled)
-            return made[mode]
-
-        self._tune(samples, labels, groups, lambda mode, rows: gram_of(mode)[0][np.ix_(rows, rows)])
-        gram, shell = gram_of(self.scaling_)
-        return GramSpace(gram, labels, shell)
-
-    def _streamed_space(self, samples: Array, labels: Array, groups: Array | None) -> Space:
-        """Moments of all samples so far. Graphs and automatic choices use a bounded, even share of them."""
-        if self._moments is None:
-            self._moments = Moments(samples.mean(axis=0, dtype=float))
-            self._seen, self._kept = 0, (samples[:0], labels[:0], labels[:0], labels[:0])
-        ids = np.arange(len(labels)) if groups is None else np.unique(groups, return_inverse=True)[1]
-        lots = np.random.default_rng(self._seen).random(len(labels))
-        rows = np.sort(np.argsort(lots)[:EXACT_UP_TO])
-        kept = [
-            np.concatenate([old, new[rows]])
-            for old, new in zip(self._kept, (samples, labels, ids + self._seen, lots), strict=True)
-        ]
-        nodes, node_labels, ids, lots = (part[np.sort(np.argsort(kept[3])[:EXACT_UP_TO])] for part in kept)
-        self._seen, self._kept = self._seen + len(labels), (nodes, node_labels, ids, lots)
+        @cache
+        def gram_and_map(mode: str) -> tuple[Array, Projection]:
+            scaling = Scaling.fit(samples, mode, dtype=dtype)
+            scaled = scaling(samples)
+            return scaled @ scaled.T, Projection(scaling, basis=scaled)
 
         def gram_of(mode: str, rows: Array) -> Array:
-            scaled = Scaling.fit(nodes, mode)(nodes[rows])
+            gram, _ = gram_and_map(mode)
+            return np.asarray(gram[np.ix_(rows, rows)], float)
+
+        self._tune(samples, labels, groups, gram_of)
+        gram, feature_map = gram_and_map(self.scaling_)
+        return GramSpace(gram, labels, feature_map, self.balanced)
+
+    def _accumulate(
+        self, samples: Array, labels: Array, groups: Array | None, dtype: type[np.floating]
+    ) -> Moments:
+        """Add a batch to the moments, and to the subset that graphs and automatic choices use."""
+        if self._moments is None:
+            self._moments = Moments(rough_centre(samples, dtype), self.balanced)
+            self._reservoir = Reservoir(EXACT_UP_TO)
+        self._reservoir.add(samples, labels, groups)
+        self._moments.expect(labels)
+        self._moments.add(samples, labels, dtype)
+        return self._moments
+
+    def _feature_space(self, moments: Moments, dtype: type[np.floating]) -> Space:
+        """The space of all samples so far."""
+        subset = self._reservoir
+
+        def gram_of(mode: str, rows: Array) -> Array:
+            scaled = Scaling.fit(subset.samples, mode)(subset.samples[rows])
             return np.asarray(scaled @ scaled.T)
 
-        self._tune(nodes, node_labels, ids, gram_of, len(nodes) / self._seen)
-        self._moments.add(samples, labels)
-        mean, _, total = self._moments.statistics()
-        spread = feature_spread(np.sqrt(total.diagonal().clip(0)), mean)
-        to_space = np.diag(1 / spread if self.scaling_ == "features" else np.isfinite(spread) * 1.0)
-        shell = Projection(Scaling(np.zeros(1)))
-        return MomentSpace(self._moments, to_space[:, np.isfinite(spread)], shell, nodes, node_labels)
+        self._tune(subset.samples, subset.labels, subset.groups, gram_of, subset.share)
+        return FeatureSpace(moments, self.scaling_ == "features", subset.samples, subset.labels, dtype)
 
     def _tune(
         self,
@@ -100,15 +167,24 @@ class LinearSubspace(Subspace, ABC):
         gram_of: Callable[[str, Array], Array],
         share: float = 1,
     ) -> None:
+        """Set `scaling_` and `ridge_`, judged on `samples`, which are a `share` of all training samples.
+
+        `gram_of(mode, rows)` gives the Gram matrix of some of the samples under a scaling.
+        """
         if self.scaling == "samples":
             raise ValueError('scaling="samples" is not linear: use KLDA(kernel="linear", scaling="samples")')
         modes = scalings_to_try(samples, per_sample=False) if self.scaling == "auto" else [self.scaling]
-        ridge = None if isinstance(self.ridge, str) else self.ridge
-        if ridge is None or len(modes) > 1:
-            validate = Validation(labels, groups)
-            self.scaling_, _, chosen = search(
-                lambda mode, _: validate(gram_of(mode, validate.rows), ridge), modes, [1]
-            )
-            self.ridge_ = chosen * share if ridge is None else ridge
-        else:
-            self.scaling_, self.ridge_ = modes[0], ridge
+        ridge = self._fixed_ridge
+        if ridge is not None and len(modes) == 1:
+            self.scaling_ = modes[0]
+            self._settle_ridge(ridge)
+            return
+
+        validate = Validation(labels, groups)
+
+        def attempt(mode: str, _width: float) -> Trial:
+            return validate(gram_of(mode, validate.rows), ridge)
+
+        self.scaling_, _, best_ridge = search(attempt, modes, widths=[1])
+        # The ridge acts as a prior, whose weight falls in proportion as samples are added.
+        self._settle_ridge(best_ridge * share)

@@ -44,6 +44,8 @@ class MAKSDA(KernelSubspace):
         self_training: float = 0.8,
         ridge: float | str = "auto",
         output: str = "weighted",
+        whiten_between: float = 1,
+        balanced: bool = False,
         kernel: str | KernelFunction = "gaussian",
         width: float | str = "auto",
         gamma: float | None = None,
@@ -64,6 +66,8 @@ class MAKSDA(KernelSubspace):
         self.self_training = self_training
         self.ridge = ridge
         self.output = output
+        self.whiten_between = whiten_between
+        self.balanced = balanced
         self.kernel = kernel
         self.width = width
         self.gamma = gamma
@@ -77,4 +81,4 @@ class MAKSDA(KernelSubspace):
         if self.deformation:
             bend = self.deformation * deformation_matrix(space.distances, space.labels, self.k1, self.k2)
             norm = plus_ridge(space.nodes.T @ bend @ space.nodes, 1)
-        return discrepancy(space, self.between, roughness, self.ridge_, self._count(space), self.output, norm)
+        return discrepancy(space, self.between, roughness, self._settings, norm)

@@ -38,6 +38,8 @@ class KDDA(KernelSubspace):
         *,
         ridge: float | str = "auto",
         output: str = "weighted",
+        whiten_between: float = 1,
+        balanced: bool = False,
         kernel: str | KernelFunction = "gaussian",
         width: float | str = "auto",
         gamma: float | None = None,
@@ -49,6 +51,8 @@ class KDDA(KernelSubspace):
         self.n_components = n_components
         self.ridge = ridge
         self.output = output
+        self.whiten_between = whiten_between
+        self.balanced = balanced
         self.kernel = kernel
         self.width = width
         self.gamma = gamma
@@ -58,7 +62,7 @@ class KDDA(KernelSubspace):
         self.n_landmarks = n_landmarks
 
     def _solve(self, space: Space) -> Solution:
-        return direct(space, self.ridge_, self._count(space), self.output)
+        return direct(space, self._settings)
 
 
 class MKFD(KernelSubspace):
@@ -96,6 +100,8 @@ class MKFD(KernelSubspace):
         max_iter: int = 100,
         ridge: float | str = "auto",
         output: str = "weighted",
+        whiten_between: float = 1,
+        balanced: bool = False,
         width: float | str = "auto",
         gamma: float | None = None,
         degree: float = 2,
@@ -112,6 +118,8 @@ class MKFD(KernelSubspace):
         self.max_iter = max_iter
         self.ridge = ridge
         self.output = output
+        self.whiten_between = whiten_between
+        self.balanced = balanced
         self.width = width
         self.gamma = gamma
         self.degree = degree
@@ -154,10 +162,12 @@ class MKFD(KernelSubspace):
     def _weights(self, grams: list[Array], labels: Array, validate: Validation) -> Array:
         self.n_iter_, scheme = 1, self.weights if isinstance(self.weights, str) else None
         if scheme == "validated":
-            ridge = None if isinstance(self.ridge, str) else self.ridge
-            weights, self.ridge_, self.n_iter_ = validated_weights(grams, validate, ridge, self.max_iter)
+            weights, ridge, self.n_iter_ = validated_weights(
+                grams, validate, self._fixed_ridge, self.max_iter
+            )
+            self._settle_ridge(ridge)
         elif scheme == "newton":
-            weights, self.n_iter_ = newton_weights(grams, labels, self.tol, self.max_iter)
+            weights, self.n_iter_ = newton_weights(grams, labels, self.balanced, self.tol, self.max_iter)
         elif scheme == "equal":
             weights = np.full(len(grams), 1 / len(grams))
         elif (
@@ -173,5 +183,5 @@ class MKFD(KernelSubspace):
 
     def _solve(self, space: Space) -> Solution:
         if self.solver == "direct":
-            return direct(space, self.ridge_, self._count(space), self.output)
-        return ratio(space, space.priors, self.ridge_, self._count(space), self.output)
+            return direct(space, self._settings)
+        return ratio(space, space.priors, self._settings)

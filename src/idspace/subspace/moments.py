@@ -1,53 +1,106 @@
-"""Class means and scatter, gathered a batch at a time."""
+"""Class means and scatter, gathered a batch at a time. A label of -1 marks an unlabelled sample."""
+
+from typing import NamedTuple
 
 import numpy as np
-import psutil
 from scipy import sparse
 
 from idspace.arrays import Array
 
-
-class TooLargeError(MemoryError, ValueError):
-    """A fit that would not fit in memory."""
+BATCH_ROWS = 8_192  # bounds the memory of the centred copy of the samples
 
 
-def check_memory(size: int, copies: int, advice: str) -> None:
-    """Refuse to hold `copies` square matrices of `size` rows if there is no room for them."""
-    needed, free = 8 * copies * size**2, psutil.virtual_memory().available
-    if needed > free:
-        raise TooLargeError(
-            f"this fit needs {needed / 2**30:,.1f} GiB of memory, and {free / 2**30:.1f} are free: {advice}"
-        )
+def class_priors(counts: Array, balanced: bool) -> Array:
+    """The weight of each class in the scatters. The weights sum to 1."""
+    if balanced:
+        return np.full(len(counts), 1 / len(counts))
+    return np.asarray(counts / counts.sum())
 
 
-def membership(labels: Array, classes: int) -> sparse.csr_array:
-    """(classes, samples): 1 where the sample is of the class. Unlabelled samples are of none."""
-    known = np.flatnonzero(labels >= 0)
-    return sparse.csr_array((np.ones(len(known)), (labels[known], known)), shape=(classes, len(labels)))
+def class_sums(rows: Array, labels: Array, n_classes: int) -> Array:
+    """The sum of each class's rows, shape (n_classes, n_columns). Unlabelled rows are left out."""
+    labelled = labels >= 0
+    column_starts = np.concatenate([[0], np.cumsum(labelled)])
+    ones = np.ones(column_starts[-1], rows.dtype)
+    membership = sparse.csc_array((ones, labels[labelled], column_starts), shape=(n_classes, len(labels)))
+    return np.asarray(membership @ rows)
+
+
+class Statistics(NamedTuple):
+    """The first and second moments of labelled samples."""
+
+    mean: Array  # less the origin of the Moments
+    class_means: Array  # less the mean
+    total: Array  # the total scatter S_t
 
 
 class Moments:
-    """Sums over the labelled samples, taken about the first batch's mean to keep their precision."""
+    """Running class means and within-class scatter of the labelled samples.
 
-    def __init__(self, origin: Array) -> None:
+    `origin` is any point near the samples. It is subtracted from them to keep their precision.
+
+    With `balanced`, each class's scatter is divided by the size of the class, so that all weigh alike.
+    """
+
+    def __init__(self, origin: Array, balanced: bool) -> None:
         self.origin = origin
+        self.balanced = balanced
         self.counts = np.zeros(0)
-        self.sums = np.zeros((0, len(origin)))
-        self.products = np.zeros((len(origin), len(origin)))
+        self._means = np.zeros((0, len(origin)))
+        self._within = np.zeros((len(origin), len(origin)))
 
-    def add(self, samples: Array, labels: Array) -> None:
-        if (labels < 0).any():
-            samples, labels = samples[labels >= 0], labels[labels >= 0]
-        new = max(0, labels.max(initial=-1) + 1 - len(self.counts))
-        self.counts, self.sums = np.pad(self.counts, (0, new)), np.pad(self.sums, ((0, new), (0, 0)))
-        self.counts += np.bincount(labels, minlength=len(self.counts))
-        for start in range(0, len(samples), 8_192):
-            batch = samples[start : start + 8_192] - self.origin
-            self.sums += membership(labels[start : start + 8_192], len(self.counts)) @ batch
-            self.products += batch.T @ batch
+    def expect(self, labels: Array) -> None:
+        """Prepare for samples with these labels, which `add` may then bring in any number of parts."""
+        sizes = np.bincount(labels[labels >= 0], minlength=len(self.counts)).astype(float)
+        n_known = len(self.counts)
+        sizes[:n_known] += self.counts
+        if self.balanced and n_known:
+            # A class that grows should have its earlier scatter divided by its new size. Only the sum over
+            # classes is kept, so the sum shrinks by the mean of the factors that the classes call for.
+            self._within *= np.mean(self.counts / sizes[:n_known])
+        self._class_weights = 1 / sizes if self.balanced else np.ones(len(sizes))
+        n_new = len(sizes) - n_known
+        if n_new:
+            self.counts = np.concatenate([self.counts, np.zeros(n_new)])
+            self._means = np.vstack([self._means, np.zeros((n_new, len(self.origin)))])
 
-    def statistics(self) -> tuple[Array, Array, Array]:
-        """The mean, each class's mean less it, and the total scatter."""
-        mean = self.sums.sum(axis=0) / self.counts.sum()
-        total = self.products / self.counts.sum() - np.outer(mean, mean)
-        return self.origin + mean, self.sums / self.counts[:, None] - mean, total
+    def add(self, samples: Array, labels: Array, dtype: type[np.floating] = np.float64) -> None:
+        """Take in samples that `expect` has announced. Their products are taken in `dtype`."""
+        labelled = labels >= 0
+        if not labelled.all():
+            samples = samples[labelled]
+            labels = labels[labelled]
+        for start in range(0, len(samples), BATCH_ROWS):
+            batch = slice(start, start + BATCH_ROWS)
+            self._merge(np.subtract(samples[batch], self.origin, dtype=dtype), labels[batch])
+
+    def _merge(self, samples: Array, labels: Array) -> None:
+        """Pool a batch's means and scatter with the earlier ones. This overwrites `samples`."""
+        classes, members, new_counts = np.unique(labels, return_inverse=True, return_counts=True)
+        new_means = class_sums(samples, members, len(classes)) / new_counts[:, None]
+        weights = self._class_weights[classes]
+
+        samples -= new_means.astype(samples.dtype, copy=False)[members]
+        if self.balanced:
+            samples *= np.sqrt(weights).astype(samples.dtype)[members, None]
+        self._within += samples.T @ samples
+
+        # Where a class had samples before, the gap between its two means is within-class scatter too.
+        old_counts = self.counts[classes]
+        new_shares = new_counts / (old_counts + new_counts)
+        gaps = new_means - self._means[classes]
+        if old_counts.any():
+            weighted_gaps = gaps * np.sqrt(weights * old_counts * new_shares)[:, None]
+            self._within += weighted_gaps.T @ weighted_gaps
+        self._means[classes] += gaps * new_shares[:, None]
+        self.counts[classes] += new_counts
+
+    def statistics(self, dtype: type[np.floating] = np.float64) -> Statistics:
+        """The moments of all samples so far. The product of the class means is taken in `dtype`."""
+        priors = class_priors(self.counts, self.balanced)
+        mean = priors @ self._means
+        class_means = self._means - mean
+        between_rows = (class_means * np.sqrt(priors)[:, None]).astype(dtype, copy=False)
+        total = self._within / (len(self.counts) if self.balanced else self.counts.sum())
+        total += between_rows.T @ between_rows
+        return Statistics(mean, class_means, total)

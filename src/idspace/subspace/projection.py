@@ -1,7 +1,7 @@
 """What every fitted subspace comes down to. It needs NumPy alone, and is stored as plain arrays."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 
@@ -34,6 +34,17 @@ class Projection:
         scaled = self.scaling(samples)
         inputs = kernel_sum(self.kernels, scaled, self.basis) if self.kernels else scaled
         return np.asarray(inputs @ self.weights + self.offset) if self.weights.size else inputs
+
+    def rescaled(self, factors: Array) -> "Projection":
+        """With each component multiplied by its factor. Components beyond the last factor are dropped."""
+        count = len(factors)
+        factors = factors.astype(self.weights.dtype)
+        return replace(self, weights=self.weights[:, :count] * factors, offset=self.offset[:count] * factors)
+
+    def mixed(self, matrix: Array) -> "Projection":
+        """With the components multiplied by `matrix`, of shape (components, new components)."""
+        matrix = matrix.astype(self.weights.dtype)
+        return replace(self, weights=(matrix.T @ self.weights.T).T, offset=self.offset @ matrix)
 
     def to_arrays(self) -> Arrays:
         scaling = {name: np.asarray(value) for name, value in vars(self.scaling).items() if value is not None}
