@@ -1,58 +1,197 @@
-"""Still images as they come, to upright grey arrays."""
+"""Still images as they come, to upright arrays."""
 
+import struct
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from idspace.arrays import Array
 from idspace.errors import InputError, reading
+from idspace.io.content import HEAD_BYTES, brands, read_head, wrong_content
 from idspace.io.limits import check_limit
+from idspace.notes import note
 
 # Named, so that no file reaches the decoders that start other programs.
-FORMATS = ("JPEG", "PNG", "PPM", "BMP", "TIFF", "WEBP", "GIF")
+FORMATS = ("JPEG", "PNG", "PPM", "BMP", "TIFF", "WEBP", "GIF", "AVIF")
+FORMAT_NAMES = "JPEG, PNG, HEIC, AVIF, PGM, BMP, TIFF, WebP and GIF"
+AVIF_BRANDS = {b"avif", b"avis"}
+HEIF_BRANDS = {b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1"}
+
+# What makes an image upright, for each value of the EXIF orientation but 1, which is upright already.
+TRANSPOSITIONS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+UPRIGHT = 1
+EXIF_ENTRY_BYTES = 12  # a tag, a type, a count and a value (TIFF 6.0, section 2)
+EXIF_INTEGER_TYPES = {1: "B", 3: "H", 4: "I", 8: "h", 9: "i"}  # as `struct` spells them
+
+WHITE = 255
+DEEP_WHITES = (1, 255, 4095, 65535)  # white in an image of floats, and of 8, 12 and 16 bits
 
 
 def is_image(path: Path) -> bool:
     """Whether the content is an image, whatever the file is called."""
     try:
+        if brands(read_head(path)) & (HEIF_BRANDS | AVIF_BRANDS):
+            return True
         with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS):
             return True
     except Image.DecompressionBombError:
         return True
-    except (OSError, ValueError):
+    except Exception:  # Pillow's parsers fail in many ways on bytes that only resemble a header
         return False
 
 
 def read_image(path: str | PathLike[str], at_least: int | None = None, backdrop: int = 128) -> Array:
-    """Grey levels 0-255 as uint8, (height, width), turned as EXIF says.
+    """Read an image as upright grey levels.
 
-    A JPEG is decoded at a smaller scale if its sides stay `at_least` long. Transparent pixels become
-    `backdrop`.
+    Parameters
+    ----------
+    path : path-like
+        A JPEG, PNG, HEIC, AVIF, PGM, BMP, TIFF, WebP or GIF file, under any name.
+    at_least : int, optional
+        Lets a JPEG be decoded faster at a smaller scale, at which its sides are still this long.
+    backdrop : int, default=128
+        The grey level that transparent pixels get.
+
+    Returns
+    -------
+    ndarray of shape (height, width)
+        Levels from 0 to 255, as uint8, turned and mirrored as the file's orientation says.
+
+    Raises
+    ------
+    InputError
+        If the file is no image, is damaged or is too large.
     """
-    with reading(path), warnings.catch_warnings(action="ignore"):
+    with _upright_image(path, at_least) as image:
+        return _grey(image, backdrop)
+
+
+def read_channels(path: Path) -> Array:
+    """Read an upright image without reducing it to grey, which would merge the labels of a mask.
+
+    Returns
+    -------
+    ndarray
+        Of shape (height, width) with the stored values if the image is grey, and otherwise
+        (height, width, 3) for RGB or (height, width, 4) for RGB with alpha.
+    """
+    with _upright_image(path) as image:
+        if image.mode == "L" and not image.has_transparency_data:
+            return np.asarray(image)
+        if _is_deep(image):
+            return np.asarray(image, dtype=np.float32)
+        if image.has_transparency_data:
+            return np.asarray(image.convert("RGBA"))
+        return np.asarray(image.convert("L" if image.mode == "1" else "RGB"))
+
+
+@contextmanager
+def _upright_image(path: str | PathLike[str], at_least: int | None = None) -> Iterator[Image.Image]:
+    """The decoded image. Whatever goes wrong with it, here or in the block, becomes an InputError."""
+    # Given a name in place of a file, Pillow maps an uncompressed TIFF into memory and garbles a turned one.
+    with reading(path), warnings.catch_warnings(action="ignore"), Path(path).open("rb") as file:
         try:
-            with Image.open(path, formats=FORMATS) as image:
-                check_limit("pixels", image.width * image.height)
-                if at_least:
-                    image.draft("L", (at_least, at_least))
-                ImageOps.exif_transpose(image, in_place=True)
-                return _grey(image, backdrop)
-        except UnidentifiedImageError as error:
-            raise InputError("not an image: JPEG, PNG, PGM, BMP, TIFF, WebP and GIF are read") from error
-        except InputError:
+            yield _decode_heif(file) if _is_heif(file) else _decode(file, at_least)
+        except (InputError, MemoryError):
             raise
-        except (Image.DecompressionBombError, SyntaxError, ValueError, EOFError) as error:
-            raise InputError(f"cannot decode the image: {error}") from error
+        except UnidentifiedImageError as error:
+            raise InputError(_why_unidentified(Path(path))) from error
+        except Exception as error:  # each decoder fails in ways of its own on damaged bytes
+            raise InputError(f"cannot decode the image: {' '.join(str(error).split())}") from error
+
+
+def _why_unidentified(path: Path) -> str:
+    head = read_head(path)
+    if head.startswith((b"\xff\xd8\xff", b"\x89PNG", b"II*\0", b"MM\0*")) or brands(head) & AVIF_BRANDS:
+        return "cannot decode the image: its header is damaged or cut short"
+    if brands(head) or head.startswith(b"\x1a\x45\xdf\xa3") or head.startswith(b"AVI ", 8):
+        return "not an image: it is an MP4, MOV, Matroska or AVI file"
+    return wrong_content(path, "an image") or f"not an image: {FORMAT_NAMES} are read"
+
+
+def _is_heif(file: BinaryIO) -> bool:
+    claimed = brands(file.read(HEAD_BYTES))
+    file.seek(0)
+    return bool(claimed & HEIF_BRANDS) and not claimed & AVIF_BRANDS
+
+
+def _decode_heif(file: BinaryIO) -> Image.Image:
+    """libheif turns the image as the container says. Its EXIF only repeats that, and is left alone."""
+    try:
+        import pillow_heif  # slow to import, so only a HEIC file pays for it
+    except ImportError as error:
+        raise InputError("HEIC photos need pillow-heif: pip install 'idspace[vision]'") from error
+    photo = pillow_heif.open_heif(file)
+    width, height = photo.size
+    check_limit("pixels", width * height)
+    return Image.frombytes(photo.mode, photo.size, photo.data, "raw", photo.mode, photo.stride)
+
+
+def _decode(file: BinaryIO, at_least: int | None) -> Image.Image:
+    image = Image.open(file, formats=FORMATS)
+    check_limit("pixels", image.width * image.height)
+    if at_least:
+        image.draft("L", (at_least, at_least))
+    image.load()
+    if image.format == "TIFF":  # Pillow turns these as it loads them
+        return image
+    # ImageOps.exif_transpose also writes the EXIF back, which fails on any tag of an unusual type.
+    transposition = TRANSPOSITIONS.get(_orientation(image))
+    return image if transposition is None else image.transpose(transposition)
+
+
+def _orientation(image: Image.Image) -> int:
+    with suppress(Exception):  # the tag is absent or no number, or the EXIF is broken in one of many ways
+        return int(image.getexif()[ExifTags.Base.Orientation])
+    exif = image.info.get("exif")
+    if not exif:
+        return UPRIGHT
+    try:
+        return _scan_for_orientation(exif)
+    except (KeyError, TypeError, struct.error):
+        note("its EXIF data is damaged, so the image is taken to be upright as stored")
+        return UPRIGHT
+
+
+def _scan_for_orientation(exif: bytes) -> int:
+    """Look at the orientation's entry alone, since Pillow gives up at the first broken entry before it."""
+    data = exif.removeprefix(b"Exif\0\0")
+    byte_order = {b"II": "<", b"MM": ">"}[data[:2]]
+    (directory,) = struct.unpack_from(byte_order + "4xI", data)
+    (entries,) = struct.unpack_from(byte_order + "H", data, directory)
+    for index in range(entries):
+        start = directory + 2 + index * EXIF_ENTRY_BYTES
+        tag, value_type, _, value = struct.unpack_from(byte_order + "HHI4s", data, start)
+        if tag == ExifTags.Base.Orientation:
+            return int(struct.unpack_from(byte_order + EXIF_INTEGER_TYPES[value_type], value)[0])
+    return UPRIGHT
+
+
+def _is_deep(image: Image.Image) -> bool:
+    """Whether the image has grey levels of more than 8 bits, which Pillow's conversions would clip."""
+    return image.mode.startswith(("I", "F"))
 
 
 def _grey(image: Image.Image, backdrop: int) -> Array:
-    if image.mode.startswith(("I", "F")):  # Pillow would clip these at 255
+    if _is_deep(image):
         levels = np.nan_to_num(np.asarray(image, dtype=np.float32)).clip(0)
-        white = next((top for top in (1, 255, 4095) if levels.max() <= top), max(65535, levels.max()))
-        return np.asarray(np.rint(levels * (255 / white)), dtype=np.uint8)
+        brightest = levels.max()
+        white = next((white for white in DEEP_WHITES if brightest <= white), brightest)
+        return np.asarray(np.rint(levels * (WHITE / white)), dtype=np.uint8)
     if image.has_transparency_data:
         grey, alpha = image.convert("RGBA").convert("LA").split()
         image = Image.composite(grey, Image.new("L", image.size, backdrop), alpha)
