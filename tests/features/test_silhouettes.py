@@ -162,6 +162,41 @@ def test_what_is_no_walk_is_refused_with_the_reason(tmp_path, change, cause):
         samples_of(saved(tmp_path, change(masks())))
 
 
+def against_edge(stack, edge, rows_lost=0):
+    """Each figure moved up or down until it touches the edge, and `rows_lost` further."""
+    moved = np.zeros_like(stack)
+    for target, mask in zip(moved, stack, strict=True):
+        rows = np.flatnonzero((mask > 127).any(axis=1))
+        if len(rows) <= rows_lost:
+            continue
+        body = mask[rows[0] : rows[-1] + 1]
+        if edge == "top":
+            target[: len(body) - rows_lost] = body[rows_lost:]
+        else:
+            target[rows_lost - len(body) :] = body[: len(body) - rows_lost]
+    return moved
+
+
+@pytest.mark.parametrize("edge", ["top", "bottom"])
+@pytest.mark.parametrize(("rows_lost", "within"), [(0, 0.001), (2, 0.1)])
+def test_a_walker_whose_head_or_feet_always_touch_the_edge_is_whole(tmp_path, truth, edge, rows_lost, within):
+    assert difference(mean_of(saved(tmp_path, against_edge(masks(), edge, rows_lost))), truth) < within
+
+
+def test_broad_soles_at_the_edge_are_not_taken_for_cut_legs(tmp_path):
+    stack = against_edge(masks(), "bottom", rows_lost=4)
+    for mask in stack:
+        mask[-3:] = cv2.dilate(mask[-3:], np.ones((1, 17), np.uint8))
+    assert len(samples_of(saved(tmp_path, stack))["steps"]) == 5
+
+
+@pytest.mark.parametrize("edge", ["top", "bottom"])
+@pytest.mark.parametrize("rows_lost", [25, 40, 60])
+def test_a_walker_without_head_or_shins_is_cut_off(tmp_path, edge, rows_lost):
+    with pytest.raises(InputError, match="never wholly in view"):
+        samples_of(saved(tmp_path, against_edge(masks(), edge, rows_lost)))
+
+
 def test_memory_does_not_grow_with_the_length_of_a_video(tmp_path):
     peaks = []
     for passes in (10, 40):

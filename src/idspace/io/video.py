@@ -2,72 +2,250 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import av
 import numpy as np
+from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 
 from idspace.arrays import Array
 from idspace.errors import InputError
+from idspace.io.content import lacks_index, wrong_content
 from idspace.io.limits import LIMITS, check_limit
+from idspace.notes import note
 
-MOST_PIXELS = 640 * 360
-HIGHEST_RATE = 32  # frames a second; faster video loses frames evenly
+MOST_PIXELS = 640 * 360  # a silhouette ends up 64 pixels tall, so more would only cost time
+SHORTEST_SIDE = 32  # pixels: twice the shortest figure that is looked for
+HIGHEST_RATE = 32  # frames a second, which keeps all of 30; faster video loses frames evenly
+ASSUMED_RATE = 25  # frames a second where a video states none, as FFmpeg assumes
+THREADED_PIXELS = 100_000  # on smaller frames, the decoder's threads cost more than they save
+DURATION_SLACK = 0.5  # seconds by which a whole file may end before its stated duration
 
 
 class Frame(NamedTuple):
-    time: float  # seconds
-    luma: Array  # (height, width) uint8
-    chroma: Array  # (2, height / 2, width / 2) uint8
+    """One upright picture of a video.
+
+    Attributes
+    ----------
+    time : float
+        Seconds into the video.
+    luma : ndarray of shape (height, width)
+        Brightness, as uint8.
+    chroma : ndarray of shape (2, height / 2, width / 2)
+        The two planes of colour, as uint8.
+    """
+
+    time: float
+    luma: Array
+    chroma: Array
 
 
-def read_frames(path: Path) -> Iterator[Frame]:
-    if not path.stat().st_size:
-        raise InputError("the file is empty")
-    try:
-        # A file object and an empty protocol list keep playlists from opening other files or addresses.
-        with path.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "none"}) as container:
-            if not container.streams.video:
-                raise InputError("the file holds no video")
-            yield from _decode(container, container.streams.video[0])
-    except av.FFmpegError as error:
-        raise InputError(f"cannot decode the video: {error.strerror}") from error
+def read_frames(path: Path, rate: float | None = None) -> Iterator[Frame]:
+    """Read a video frame by frame. One that is damaged or cut short gives what decodes, and a note.
+
+    Parameters
+    ----------
+    path : Path
+        A file that FFmpeg decodes.
+    rate : float, optional
+        The frames a second at which it was filmed. It replaces the file's own timing, which is wrong for
+        slow motion and may be absent from a stream with no container.
+
+    Yields
+    ------
+    Frame
+        Of at most MOST_PIXELS, and at most HIGHEST_RATE of them a second.
+
+    Raises
+    ------
+    InputError
+        If the file holds no moving picture that can be decoded.
+    """
+    with path.open("rb") as file:
+        try:
+            # A file object and an empty protocol list keep playlists from opening other files or addresses.
+            # Tags come in any encoding, and none of them is used.
+            options = {"protocol_whitelist": "none"}
+            with av.open(file, "r", options=options, metadata_errors="replace") as container:
+                yield from _working_frames(_Decoder(container, rate))
+        except (av.FFmpegError, OSError) as error:  # a damaged index makes FFmpeg seek outside the file
+            raise InputError(_true_cause(path) or f"cannot decode the video: {error.strerror}") from error
+        except _NoVideoError as error:
+            raise InputError(_true_cause(path) or str(error)) from error
 
 
-def _decode(container: "av.container.InputContainer", stream: "av.VideoStream") -> Iterator[Frame]:
+class _NoVideoError(Exception):
+    """FFmpeg opened the file, perhaps on the strength of its name alone, and found nothing to play."""
+
+
+def _true_cause(path: Path) -> str | None:
+    if lacks_index(path):
+        return "the video has no index (moov box): the recording was interrupted, or the file is cut short"
+    return wrong_content(path, "a video")
+
+
+class _Decoder:
+    """Decodes and times the pictures of a container's video, and carries on past damage."""
+
+    def __init__(self, container: InputContainer, rate: float | None) -> None:
+        self.container = container
+        self.stream = _video_stream(container)
+        self.is_bare = _is_bare(container.format)
+        self.trusts_stamps = rate is None and not self.is_bare
+        self.rate = rate or self._stated_rate()
+        self.decoded = 0  # pictures, of which
+        self.flawed = 0  # so many were patched up by the decoder
+        self.lost = 0  # packets that gave no picture
+        self.is_cut_short = False
+
+    def _stated_rate(self) -> float | None:
+        if self.is_bare:  # the stream's average rate is then FFmpeg's default, whatever the codec says
+            stated = self.stream.codec_context.framerate if self.stream.name != "mjpeg" else None
+        else:
+            stated = self.stream.average_rate or self.stream.guessed_rate
+        return float(stated) if stated else None
+
+    def timed_pictures(self) -> Iterator[tuple[float, av.VideoFrame]]:
+        """Each picture with its time in seconds, which also advances over pictures that were lost."""
+        usual_gap = 1 / (self.rate or ASSUMED_RATE)
+        time = 0.0
+        last_stamp = None
+        lost_before = 0
+        for picture in self._pictures():
+            check_limit("frames", self.decoded)
+            self.decoded += 1
+            self.flawed += picture.is_corrupt
+            # Decoding stamps rise in every container; presentation stamps are out of order in AVI.
+            gap = 0.0
+            if self.trusts_stamps and last_stamp is not None and picture.dts is not None:
+                gap = float((picture.dts - last_stamp) * (self.stream.time_base or 0))
+            if gap <= 0:
+                gap = usual_gap * (1 + self.lost - lost_before)
+            time += gap
+            last_stamp, lost_before = picture.dts, self.lost
+            yield time, picture
+        self._report()
+
+    def _pictures(self) -> Iterator[av.VideoFrame]:
+        for packet in self._packets():
+            try:
+                yield from self.stream.codec_context.decode(packet)
+            except av.FFmpegError:
+                self.lost += 1
+
+    def _packets(self) -> Iterator["av.Packet[Any] | None"]:
+        """The video's packets as far as they can be read, then None, which empties the decoder."""
+        reached = 0.0  # seconds, in any stream: the stated duration is that of the longest
+        try:
+            for packet in self.container.demux():
+                if not packet.size:  # an empty packet would end the decoding
+                    continue
+                stamp = packet.dts if packet.pts is None else packet.pts
+                if stamp is not None and packet.time_base:
+                    reached = max(reached, (stamp + (packet.duration or 0)) * float(packet.time_base))
+                if packet.stream_index == self.stream.index:
+                    self.is_cut_short = packet.is_corrupt  # stays true only if the last packet is partial
+                    yield packet
+        except (av.FFmpegError, OSError):
+            self.is_cut_short = True
+        except (
+            IndexError
+        ):  # PyAV raises this after the last packet, if a stream began partway through the file
+            pass
+        stated = (self.container.duration or 0) / av.time_base
+        if not self.is_bare and 0 < reached < stated - DURATION_SLACK:
+            self.is_cut_short = True
+        yield None
+
+    def _report(self) -> None:
+        if self.decoded == 0:
+            raise _NoVideoError("cannot decode the video: none of its frames can be read")
+        if self.decoded == 1 and not (self.is_cut_short or self.lost):
+            raise _NoVideoError("not a video: it is a still image")
+        if self.is_cut_short:
+            note(f"the video is cut short; the {self.decoded} frames that decode are used")
+        elif self.lost or self.flawed:
+            note(f"the video is damaged in places; the {self.decoded} frames that decode are used")
+        if self.rate is None:
+            note(
+                f"the video states no frame rate, so {ASSUMED_RATE} a second is assumed; --rate gives another"
+            )
+
+
+def _is_bare(file_format: av.ContainerFormat) -> bool:
+    """Whether the file is a codec's stream or a row of images, with no container to time its frames."""
+    flags = av.format.Flags(file_format.flags)
+    return av.format.Flags.no_timestamps in flags or file_format.name.endswith("_pipe")
+
+
+def _video_stream(container: InputContainer) -> av.VideoStream:
+    """The first video that is no cover picture, ready to decode."""
+    cover = av.stream.Disposition.attached_pic
+    streams = [stream for stream in container.streams.video if not stream.disposition & cover]
+    if not streams or container.format.name == "tty":  # FFmpeg would draw a text file as a terminal does
+        raise _NoVideoError("the file holds no video")
+    stream = streams[0]
     if stream.codec_context is None:
-        raise InputError("cannot decode the video: its codec is not known")
-    check_limit("pixels", stream.width * stream.height)
+        raise _NoVideoError("cannot decode the video: its codec is not known")
+    pixels = stream.width * stream.height
+    check_limit("pixels", pixels)
     check_limit("frames", stream.frames)
-    stream.thread_type = (
-        "AUTO" if stream.width * stream.height > 100_000 else "NONE"
-    )  # threads cost tiny frames more
+    stream.thread_type = "AUTO" if pixels > THREADED_PIXELS else "NONE"
     stream.codec_context.options = {"max_pixels": str(LIMITS["pixels"])}
-    usual_gap = 1 / float(stream.average_rate or stream.guessed_rate or 25)
-    reformatter, size, time, kept, stamp = VideoReformatter(), None, 0.0, -np.inf, None
-    for index, frame in enumerate(container.decode(stream)):
-        check_limit("frames", index)
-        # Decoding stamps rise in every container; presentation stamps are out of order in AVI.
-        gap = (
-            0 if stamp is None or frame.dts is None else float((frame.dts - stamp) * (stream.time_base or 0))
-        )
-        time, stamp = time + (gap if gap > 0 else usual_gap), frame.dts
-        if time - kept < 1 / HIGHEST_RATE:
+    return stream
+
+
+class _Orientation(NamedTuple):
+    """One of the eight ways to turn and mirror a picture: a transposition, then two reversals."""
+
+    transposed: bool = False
+    rows_reversed: bool = False
+    columns_reversed: bool = False
+
+    @classmethod
+    def of(cls, picture: av.VideoFrame) -> "_Orientation":
+        """The nearest to the picture's display matrix, whose angle alone would not show a mirror."""
+        matrix = picture.side_data.get("DISPLAYMATRIX")
+        if matrix is None:
+            return cls()
+        # The point (x, y) is shown at (a x + c y, b x + d y): see FFmpeg's libavutil/display.h.
+        a, b, _, c, d, *_ = np.frombuffer(bytes(matrix), np.int32).tolist()
+        if abs(b) + abs(c) > abs(a) + abs(d):
+            return cls(transposed=True, rows_reversed=b < 0, columns_reversed=c < 0)
+        return cls(transposed=False, rows_reversed=d < 0, columns_reversed=a < 0)
+
+    def upright(self, planes: Array) -> Array:
+        if self.transposed:
+            planes = planes.swapaxes(-2, -1)
+        if self.rows_reversed:
+            planes = planes[..., ::-1, :]
+        if self.columns_reversed:
+            planes = planes[..., ::-1]
+        return planes
+
+
+def _working_frames(decoder: _Decoder) -> Iterator[Frame]:
+    reformatter = VideoReformatter()
+    orientation = None
+    last_kept = -np.inf
+    for time, picture in decoder.timed_pictures():
+        if time - last_kept < 1 / HIGHEST_RATE:
             continue
-        kept = time
-        width, height = size = size or _working_size(
-            frame.width * float(stream.sample_aspect_ratio or 1), frame.height
-        )
-        planes = reformatter.reformat(frame, width, height, "yuv420p", interpolation="AREA").to_ndarray()
-        luma, chroma = planes[:height], planes[height:].reshape(2, height // 2, width // 2)
-        if turns := round(frame.rotation / 90) % 4:
-            luma, chroma = np.rot90(luma, turns), np.rot90(chroma, turns, axes=(1, 2))
-        yield Frame(time, luma, chroma)
+        last_kept = time
+        if orientation is None:  # the first picture settles these, since all frames must have one shape
+            orientation = _Orientation.of(picture)
+            shown_width = picture.width * float(decoder.stream.sample_aspect_ratio or 1)
+            width, height = _working_size(shown_width, picture.height)
+        planes = reformatter.reformat(picture, width, height, "yuv420p", interpolation="AREA").to_ndarray()
+        luma = planes[:height]
+        chroma = planes[height:].reshape(2, height // 2, width // 2)
+        yield Frame(time, orientation.upright(luma), orientation.upright(chroma))
 
 
 def _working_size(width: float, height: int) -> tuple[int, int]:
-    if min(width, height) < 32:
-        raise InputError(f"frames of {width:.0f}x{height} are too small to show a walker")
+    """A width and height within MOST_PIXELS. Both are even, since chroma has half of each."""
     scale = min(1, (MOST_PIXELS / (width * height)) ** 0.5)
+    if min(width, height) * scale < SHORTEST_SIDE:
+        raise InputError(f"frames of {width:.0f}x{height} are too small to show a walker")
     return 2 * round(width * scale / 2), 2 * round(height * scale / 2)

@@ -31,9 +31,24 @@ class Figure:
         return self.height >= 0.75 * self.frame[0] and self.frame[1] <= 1.1 * self.frame[0]
 
     @property
+    def at_side(self) -> bool:
+        """Whether the figure touches the left or right edge of the frame."""
+        return self.left <= 0 or self.left + self.width >= self.frame[1]
+
+    @property
+    def at_top(self) -> bool:
+        """Whether the figure touches the top edge of the frame."""
+        return self.top <= 0
+
+    @property
+    def at_bottom(self) -> bool:
+        """Whether the figure touches the bottom edge of the frame."""
+        return self.top + self.height >= self.frame[0]
+
+    @property
     def cut_off(self) -> bool:
-        bottom, right = self.top + self.height, self.left + self.width
-        return min(self.left, self.top, self.frame[0] - bottom, self.frame[1] - right) <= 0
+        """Whether the figure touches any edge, so that part of it may lie outside the frame."""
+        return self.at_side or self.at_top or self.at_bottom
 
 
 def find_figure(

@@ -16,6 +16,14 @@ FEWEST_FRAMES = 6
 LONGEST_TRACK = 1_000  # frames; a longer one is cut, so that memory stays bounded
 LONGEST_BREAK = 0.25  # seconds
 SIDEWAYS = 0.2  # body heights a second
+USUAL_STEP = 0.5  # seconds
+HEADS_TALL = 8  # an adult's height, in heads
+# Shares of the visible height, chosen on CASIA A and B masks with rows cut away. The head is 0.09-0.13 wide,
+# and what takes its place is about 0.2 once it is gone. The last row is 0.04-0.14 wide at the soles, about
+# 0.18 at the ankles and about 0.25 at the knees.
+WIDEST_HEAD = 0.15
+WIDEST_SOLES = 0.19
+LEAST_FLARE = 1.3  # wider soles still stand out from the ankles; a leg that is cut off gives 0.9-1.2
 CROWDED = "two or more people are in view at once"
 CUT_OFF = "the walker is never wholly in view"
 
@@ -27,8 +35,20 @@ class Pass:
     start: float  # seconds
 
 
-def find_passes(figures: Iterable[Figure | None], dropped: Counter[str]) -> Iterator[Pass]:
-    """`dropped` counts the frames that were of no use, by reason."""
+def find_passes(
+    figures: Iterable[Figure | None], dropped: Counter[str], tightly_framed: bool = False
+) -> Iterator[Pass]:
+    """Find the stretches in which one whole walker goes one way.
+
+    Parameters
+    ----------
+    figures : iterable of Figure or None
+        The figure in each frame, where there is one.
+    dropped : Counter
+        Is given the number of frames that were of no use, by reason.
+    tightly_framed : bool, default=False
+        Whether the crown or the soles may touch the edge of the frame.
+    """
     for track in _tracks(figures):
         crowded, broad = np.mean([(figure.crowded, figure.broad) for figure in track], axis=0)
         # Two walkers who overlap look like one, and the one who stays may not be the one who came.
@@ -36,14 +56,46 @@ def find_passes(figures: Iterable[Figure | None], dropped: Counter[str]) -> Iter
             dropped[CROWDED] += len(track)
             continue
         cropped = np.mean([figure.fills_frame for figure in track]) > 0.8
-        whole = [
-            figure
-            for figure in track
-            if not (figure.crowded or figure.broad) and (cropped or not figure.cut_off)
-        ]
+        alone = [figure for figure in track if not (figure.crowded or figure.broad)]
+        if cropped:
+            whole = alone
+        elif tightly_framed:
+            whole = _with_head_and_feet(alone)
+        else:
+            whole = [figure for figure in alone if not figure.cut_off]
         dropped[CUT_OFF] += len(track) - len(whole)
         for stretch in _tracks(whole):
             yield from _one_way(stretch, bool(cropped))
+
+
+def _with_head_and_feet(track: list[Figure]) -> list[Figure]:
+    """The figures that end in a head and in feet wherever they touch the top or the bottom of the frame."""
+    between_sides = [figure for figure in track if not figure.at_side]
+    if len(between_sides) < FEWEST_FRAMES:
+        return []
+    # Judge by a whole gait cycle around each frame, since in one frame a flat sole is as wide as two shins.
+    frame_gap = np.median(np.diff([figure.time for figure in between_sides]))
+    reach = min(round(USUAL_STEP / frame_gap), len(between_sides))
+    head_widths, sole_widths, flares = np.array([_end_shapes(figure) for figure in between_sides]).T
+    has_head = _running_median(head_widths, reach) <= WIDEST_HEAD
+    has_feet = _running_median(sole_widths, reach) <= WIDEST_SOLES
+    has_feet |= _running_median(flares, reach) >= LEAST_FLARE
+    return [
+        figure
+        for figure, head, feet in zip(between_sides, has_head, has_feet, strict=True)
+        if (head or not figure.at_top) and (feet or not figure.at_bottom)
+    ]
+
+
+def _end_shapes(figure: Figure) -> tuple[float, float, float]:
+    """Three ratios: head width to height, sole width to height, and sole width to ankle width."""
+    rows = len(figure.shape)
+    head_rows = rows // HEADS_TALL
+    widths = figure.shape.sum(axis=1) / 255
+    head = widths[:head_rows].mean()
+    soles = widths[-1]
+    ankles = widths[-head_rows : -head_rows // 2].mean()
+    return head / rows, soles / rows, soles / max(ankles, 1)
 
 
 def _tracks(figures: Iterable[Figure | None]) -> Iterator[list[Figure]]:

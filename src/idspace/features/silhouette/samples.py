@@ -1,6 +1,6 @@
 """A video or a sequence of masks to averaged silhouettes, one for each step."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -17,7 +17,11 @@ from idspace.io.sources import Recording
 
 MASK_RATE = 25  # frames a second, unless the user gives a rate
 MOST_STEPS = 64  # of one recording
-NO_RHYTHM = "the figure does not repeat a step, as a walker does"
+RESERVE_FRAMES = 2_000  # kept for a second look; at MASK_RATE, they hold more than MOST_STEPS
+NO_RHYTHM = (
+    "the figure does not repeat a step, as a walker does; "
+    "if this is slow motion, or its frame rate is misstated, give the rate of filming with --rate"
+)
 
 
 def extract(recording: Recording, options: ReadOptions) -> Arrays:
@@ -32,27 +36,52 @@ def frames_and_figures(path: Path, options: ReadOptions) -> Iterator[tuple[Array
         from idspace.features.silhouette.foreground import segment
         from idspace.io.video import read_frames
 
-        yield from segment(read_frames(path))
+        yield from segment(read_frames(path, options.rate))
 
 
 def walks(figures: Iterable[Figure | None]) -> Iterator[tuple[Pass, Rhythm]]:
-    """The passes that have a gait period. If there is none, the error gives the commonest reason."""
-    dropped: Counter[str] = Counter()
+    """The passes that have a gait period. If there is none, the error gives the commonest reason.
+
+    A figure at the edge of the frame may have lost a part, so it is used only if there is no other walk.
+    """
     found = False
-    for walk in find_passes(figures, dropped):
-        if rhythm := find_rhythm(walk.frames, walk.rate):
+    reserve: deque[Figure] = deque(maxlen=RESERVE_FRAMES)
+
+    def remembered() -> Iterator[Figure]:
+        for figure in filter(None, figures):
+            if not found:
+                reserve.append(figure)
+            yield figure
+
+    dropped: Counter[str] = Counter()
+    for walk in _with_rhythm(find_passes(remembered(), dropped), dropped):
+        found = True
+        yield walk
+    if not found and dropped[CUT_OFF]:
+        dropped = Counter({CROWDED: dropped[CROWDED]})
+        for walk in _with_rhythm(find_passes(reserve, dropped, tightly_framed=True), dropped):
             found = True
+            yield walk
+    if not found:
+        raise InputError(f"no gait cycle found: {_commonest_reason(dropped)}")
+
+
+def _with_rhythm(passes: Iterable[Pass], dropped: Counter[str]) -> Iterator[tuple[Pass, Rhythm]]:
+    for walk in passes:
+        rhythm = find_rhythm(walk.frames, walk.rate)
+        if rhythm:
             yield walk, rhythm
         else:
             dropped[NO_RHYTHM] += len(walk.frames)
-    if not found:
-        dropped[CUT_OFF] //= 2  # every pass starts and ends so
-        reason = (
-            CROWDED
-            if dropped[CROWDED]
-            else max(+dropped, key=dropped.__getitem__, default="no moving figure is seen for a whole step")
-        )
-        raise InputError(f"no gait cycle found: {reason}")
+
+
+def _commonest_reason(dropped: Counter[str]) -> str:
+    if dropped[CROWDED]:
+        return CROWDED
+    cut_off = dropped[CUT_OFF] // 2  # counts for less, since every pass starts and ends so
+    if not cut_off and not dropped[NO_RHYTHM]:
+        return "no moving figure is seen for a whole step"
+    return CUT_OFF if cut_off >= dropped[NO_RHYTHM] else NO_RHYTHM
 
 
 def averaged_steps(passes: Iterable[tuple[Pass, Rhythm]]) -> Arrays:
