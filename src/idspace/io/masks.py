@@ -1,44 +1,177 @@
 """Silhouette masks, from a folder of frames or a .npy stack."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import cv2
 import numpy as np
 
-from idspace.arrays import Array
+from idspace.arrays import Array, spread_out
 from idspace.errors import InputError
-from idspace.io.images import read_image
+from idspace.io.content import read_head, wrong_content
+from idspace.io.images import read_channels
 from idspace.io.limits import check_limit
+from idspace.io.mask_values import RGBA, Convention, infer_convention
 from idspace.io.sources import frames_in
+from idspace.notes import note
+
+# How many frames are studied to learn a recording's convention. More are taken while all are blank.
+SAMPLE_SIZES = (7, 50, 400)
+LEAST_FILL = 0.25  # of a person's box; the streak that a walker draws through time fills less
 
 
 def read_masks(path: Path) -> Iterator[Array]:
-    """Each frame in order, as uint8 zeros and ones, one at a time."""
-    for frame in _folder(path) if path.is_dir() else _stack(path):
-        yield (frame > frame.max() / 2).view(np.uint8)
+    """Read silhouette masks one at a time, whichever values they use for the walker.
+
+    Parameters
+    ----------
+    path : Path
+        A folder with an image for each frame, or a .npy file of all frames.
+
+    Yields
+    ------
+    ndarray of shape (height, width)
+        Ones for the walker and zeros elsewhere, as uint8. A frame whose file cannot be read is all zeros,
+        so that the later frames keep their times, and a note says so.
+
+    Raises
+    ------
+    InputError
+        If the frames are no masks, or most of them cannot be read.
+    """
+    return _folder_masks(path) if path.is_dir() else _stack_masks(path)
 
 
-def _folder(path: Path) -> Iterator[Array]:
-    frames = frames_in(path)
-    check_limit("frames", len(frames))
-    for frame in frames:
+def _sample(count: int, frame_at: Callable[[int], Array | None]) -> dict[int, Array]:
+    """A few readable frames by index, spread over the recording, of which one at least shows something."""
+    frames: dict[int, Array] = {}
+    for size in SAMPLE_SIZES:
+        for index in spread_out(count, size).tolist():
+            frame = frame_at(index)
+            if frame is None:
+                continue
+            is_blank = (frame == frame[0, 0]).all()
+            if not is_blank or not frames:  # one blank frame is enough, and more would only fill memory
+                frames[index] = frame
+        if len(frames) > 1 or size >= count:
+            break
+    return frames
+
+
+def _folder_masks(folder: Path) -> Iterator[Array]:
+    files = frames_in(folder)
+    if not files:
+        raise InputError("the folder holds no frames")
+    check_limit("frames", len(files))
+    unreadable: dict[int, str] = {}
+
+    def frame_at(index: int) -> Array | None:
         try:
-            yield read_image(frame, backdrop=0)
+            return read_channels(files[index])
         except InputError as error:
-            raise InputError(f"frame {frame.name}: {error.cause}") from error
+            unreadable[index] = f"{files[index].name}: {error.cause}"
+            return None
+
+    def failures() -> str:
+        return f"{len(unreadable)} of {len(files)} frames cannot be read ({unreadable[min(unreadable)]})"
+
+    sample = _sample(len(files), frame_at)
+    if not sample:
+        raise InputError(failures())
+    convention = infer_convention(list(sample.values()))
+    blank = np.zeros(sample[min(sample)].shape[:2], np.uint8)
+    for index in range(len(files)):
+        frame = sample.pop(index) if index in sample else frame_at(index)
+        yield blank if frame is None else convention.mask(frame)
+    if len(unreadable) > len(files) / 2:
+        raise InputError(failures())
+    if unreadable:
+        note(f"{failures()}; the others are used")
 
 
-def _stack(path: Path) -> Array:
+def _stack_masks(path: Path) -> Iterator[Array]:
+    stack = _channels_last(_open_stack(path))
+    convention, sample = _study(stack)
+    if not _shows_people(convention, sample) and _has_frames_last(stack, convention):
+        stack = np.moveaxis(stack, 2, 0)
+        convention, _ = _study(stack)
+    for frame in stack:
+        yield convention.mask(frame)
+
+
+def _study(stack: Array) -> tuple[Convention, list[Array]]:
+    """The convention of a stack, and the frames that it was learnt from."""
+    check_limit("frames", len(stack))
+    check_limit("pixels", stack.shape[1] * stack.shape[2])
+    sample = list(_sample(len(stack), stack.__getitem__).values())
+    return infer_convention(sample), sample
+
+
+def _open_stack(path: Path) -> Array:
     try:
-        stack = np.lib.format.open_memmap(path, mode="r")
+        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except OSError:
         raise
     except Exception as error:  # NumPy's header parser fails in many ways on damaged bytes
-        raise InputError(f"not a readable .npy file of numbers: {error}") from error
-    if stack.ndim != 3 or stack.dtype.kind not in "buif" or not stack.size:
+        cause = None
+        if not read_head(path).startswith(np.lib.format.MAGIC_PREFIX):
+            cause = wrong_content(path, "a .npy file")
+        elif "file size" in str(error):  # mmap's words for a file that is shorter than its header says
+            cause = "the .npy file is cut short"
+        raise InputError(cause or f"not a readable .npy file of numbers: {error}") from error
+
+
+def _channels_last(stored: Array) -> Array:
+    """The stack with three axes, or with a fourth of RGB or RGBA."""
+    stack = stored.squeeze() if stored.ndim > 3 else stored
+    if stack.ndim == 4:
+        channel_axis = 1 + int(np.argmin(stack.shape[1:]))
+        stack = np.moveaxis(stack, channel_axis, -1)
+        if stack.shape[-1] == 2:  # grey and alpha, or a network's scores for background and person
+            stack = stack[..., 1]
+    has_frames = stack.ndim == 3 or (stack.ndim == 4 and stack.shape[-1] <= RGBA)
+    if not has_frames or stack.dtype.kind not in "buif" or not stack.size or stack.shape[2] <= RGBA:
         raise InputError(
-            f"expected numbers of shape (frames, height, width), not {stack.dtype} {stack.shape}"
+            f"expected masks as numbers of shape (frames, height, width), not {stored.dtype} {stored.shape}"
         )
-    check_limit("frames", len(stack))
-    check_limit("pixels", stack[0].size)
-    return np.asarray(stack)
+    return stack
+
+
+def _shows_people(convention: Convention, frames: list[Array]) -> bool:
+    """Whether the largest shape is upright and compact, as a person is, in most frames that have one."""
+    people = others = 0
+    for frame in frames:
+        outlines, _ = cv2.findContours(convention.mask(frame), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+        if not outlines:
+            continue
+        largest = max(outlines, key=cv2.contourArea)
+        _, _, width, height = cv2.boundingRect(largest)
+        if height > width and cv2.contourArea(largest) > LEAST_FILL * width * height:
+            people += 1
+        else:
+            others += 1
+    return people > others
+
+
+def _has_frames_last(stack: Array, convention: Convention) -> bool:
+    """Whether the stack is (height, width, frames), as MATLAB keeps video.
+
+    The shape cannot tell. Slices along the true axis of time show people, whose area changes less from
+    slice to slice than it does along the rows of a body.
+    """
+    turned = np.moveaxis(stack, 2, 0)
+    if not _shows_people(convention, list(_sample(len(turned), turned.__getitem__).values())):
+        return False
+    first_areas = []
+    last_areas = np.zeros(len(turned))
+    for frame in stack:
+        columns = convention.mask(frame).sum(axis=0)
+        first_areas.append(columns.sum())
+        last_areas += columns
+    return _unsteadiness(last_areas) < _unsteadiness(np.array(first_areas))
+
+
+def _unsteadiness(areas: Array) -> float:
+    """The interquartile range of the areas that are not zero, as a share of their median."""
+    lower, median, upper = np.quantile(areas[areas > 0], [0.25, 0.5, 0.75])
+    return float((upper - lower) / median)
