@@ -51,23 +51,26 @@ class Convention:
 
     def mask(self, frame: Array) -> Array:
         """The walker in `frame` as uint8 ones, among zeros."""
-        contrast = self.contrast(frame)
-        threshold = self.threshold
-        if threshold is None:
-            strongest = contrast.max().item()
-            threshold = strongest / 2 if strongest > self.empty else strongest
-        if contrast.dtype == np.uint8:
-            threshold = int(threshold)  # the same mask, without converting the frame to floats
-        return np.ascontiguousarray(contrast > threshold).view(np.uint8)
+        return np.asarray(self.masks(frame[None])[0])
 
-    def contrast(self, frame: Array) -> Array:
-        """How far each pixel is from the background, in the channel where it is farthest."""
-        values = _values(frame, self.in_alpha)
-        if values.ndim == 2 and (self.is_logit or not any(self.background)):
+    def masks(self, frames: Array) -> Array:
+        """The same for each frame of a stack."""
+        contrasts = self.contrasts(frames)
+        if self.threshold is not None:
+            return np.ascontiguousarray(contrasts > self.threshold).view(np.uint8)
+        strongest = contrasts.max(axis=(1, 2), keepdims=True)
+        halfway = strongest / 2 if strongest.dtype.kind == "f" else strongest // 2  # integers compare faster
+        thresholds = np.where(strongest > self.empty, halfway, strongest)
+        return np.ascontiguousarray(contrasts > thresholds).view(np.uint8)
+
+    def contrasts(self, frames: Array) -> Array:
+        """How far each pixel of a stack is from the background, in the channel where it is farthest."""
+        values = _values(frames, self.in_alpha)
+        if values.ndim == 3 and (self.is_logit or not any(self.background)):
             return values
-        channels = np.moveaxis(np.atleast_3d(values), -1, 0).astype(np.float32, order="C")
-        background = np.array(self.background, np.float32)[:, None, None]
-        return np.asarray(np.abs(channels - background).max(axis=0))
+        channels = values[None] if values.ndim == 3 else np.moveaxis(values, -1, 0)
+        background = np.array(self.background, np.float32).reshape(RGB, 1, 1, 1)
+        return np.asarray(np.abs(channels.astype(np.float32, order="C") - background).max(axis=0))
 
 
 def infer_convention(frames: list[Array]) -> Convention:
@@ -83,8 +86,8 @@ def infer_convention(frames: list[Array]) -> Convention:
     InputError
         If the frames are photographs and not masks.
     """
-    in_alpha = any(_has_alpha(frame) and np.ptp(frame[..., -1]) > 0 for frame in frames)
-    values = [_values(frame, in_alpha) for frame in frames]
+    in_alpha = any(_has_alpha(frame[None]) and np.ptp(frame[..., -1]) > 0 for frame in frames)
+    values = [_values(frame[None], in_alpha)[0] for frame in frames]
     if all(_is_plain(each) for each in values):
         return Convention(in_alpha)
 
@@ -95,7 +98,7 @@ def infer_convention(frames: list[Array]) -> Convention:
         return Convention(in_alpha, is_logit=True, threshold=0)
 
     convention = Convention(in_alpha, tuple(background.tolist()))
-    contrasts = [convention.contrast(frame).astype(np.float32) for frame in frames]
+    contrasts = [convention.contrasts(frame[None])[0].astype(np.float32) for frame in frames]
     strongest = max(float(contrast.max()) for contrast in contrasts)
     is_uneven = np.median(np.abs(border - background)) > UNEVEN * strongest
     is_dark = background.max() <= EMPTY * strongest
@@ -109,17 +112,17 @@ def infer_convention(frames: list[Array]) -> Convention:
     return replace(convention, threshold=_label_threshold(contrasts, strongest), empty=EMPTY * strongest)
 
 
-def _has_alpha(frame: Array) -> bool:
-    return frame.ndim == 3 and frame.shape[-1] == RGBA
+def _has_alpha(frames: Array) -> bool:
+    return frames.ndim == 4 and frames.shape[-1] == RGBA
 
 
-def _values(frame: Array, in_alpha: bool) -> Array:
-    """The channels that hold the mask, as finite numbers."""
-    if _has_alpha(frame):
-        frame = frame[..., -1] if in_alpha else frame[..., :RGB]
-    if frame.dtype.kind == "f":
-        return np.nan_to_num(frame.astype(np.float32), posinf=1, neginf=-1)
-    return frame.view(np.uint8) if frame.dtype == bool else frame
+def _values(frames: Array, in_alpha: bool) -> Array:
+    """The channels of a stack that hold the masks, as finite numbers."""
+    if _has_alpha(frames):
+        frames = frames[..., -1] if in_alpha else frames[..., :RGB]
+    if frames.dtype.kind == "f":
+        return np.nan_to_num(frames.astype(np.float32), posinf=1, neginf=-1)
+    return frames.view(np.uint8) if frames.dtype == bool else frames
 
 
 def _is_plain(values: Array) -> bool:

@@ -17,6 +17,7 @@ from idspace.notes import note
 
 # How many frames are studied to learn a recording's convention. More are taken while all are blank.
 SAMPLE_SIZES = (7, 50, 400)
+BATCH_VALUES = 2**18  # small frames are thresholded many at once, in batches that fit a CPU's cache
 LEAST_FILL = 0.25  # of a person's box; the streak that a walker draws through time fills less
 
 
@@ -95,8 +96,9 @@ def _stack_masks(path: Path) -> Iterator[Array]:
     if not _shows_people(convention, sample) and _has_frames_last(stack, convention):
         stack = np.moveaxis(stack, 2, 0)
         convention, _ = _study(stack)
-    for frame in stack:
-        yield convention.mask(frame)
+    batch = max(1, BATCH_VALUES // stack[0].size)
+    for start in range(0, len(stack), batch):
+        yield from convention.masks(stack[start : start + batch])
 
 
 def _study(stack: Array) -> tuple[Convention, list[Array]]:
