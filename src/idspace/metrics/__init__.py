@@ -1,4 +1,7 @@
-"""Scores and templates to figures. A higher score means more alike, and every rate is a fraction."""
+"""Biometric figures from scores and templates.
+
+A higher score means more alike, and every rate is a fraction from 0 to 1.
+"""
 
 from idspace.metrics.identification import cmc, failure_rate, fnir_at_fpir, rank_k, ranks
 from idspace.metrics.intervals import interval

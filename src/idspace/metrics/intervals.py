@@ -1,4 +1,4 @@
-"""Confidence intervals. One person's scores go together, so it is people that are resampled."""
+"""Confidence intervals. One person's trials are correlated, so the bootstrap resamples people."""
 
 from collections.abc import Callable
 
@@ -15,15 +15,45 @@ def interval(
     resamples: int = 200,
     seed: int = 0,
 ) -> tuple[float, float]:
-    """The bootstrap percentile interval of `figure`, a function of indices into the trials of `people`.
+    """A bootstrap percentile interval of any figure, with people as the unit of resampling.
 
-    A resample on which `figure` raises ValueError, as one with no impostor does, is passed over.
+    Parameters
+    ----------
+    figure : callable
+        Takes an array of indices into the trials, and returns the figure on those trials. If it raises
+        ValueError, as it may on a resample with no impostor, that resample is left out.
+    people : array-like of shape (n_trials,)
+        The person of each trial.
+    level : float, default=0.95
+        The confidence level.
+    resamples : int, default=200
+        The number of bootstrap resamples.
+    seed : int, default=0
+        The seed of the resampling.
+
+    Returns
+    -------
+    low : float
+        The lower end of the interval.
+    high : float
+        The upper end.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from idspace.metrics import interval
+    >>> right = np.array([1, 1, 1, 0, 1, 1, 0, 0])
+    >>> low, high = interval(lambda trials: right[trials].mean(), people=[0, 0, 1, 1, 2, 2, 3, 3])
+    >>> low < 5 / 8 < high
+    True
     """
-    own = group_members(np.ravel(people))
+    trials_of = group_members(np.ravel(people))
+    n_people = len(trials_of)
     values = []
-    for draw in np.random.default_rng(seed).integers(len(own), size=(resamples, len(own))):
+    for drawn in np.random.default_rng(seed).integers(n_people, size=(resamples, n_people)):
+        trials = np.concatenate([trials_of[person] for person in drawn])
         try:
-            values.append(figure(np.concatenate([own[person] for person in draw])))
+            values.append(figure(trials))
         except ValueError:
             continue
     if not values:

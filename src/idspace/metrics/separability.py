@@ -1,4 +1,4 @@
-"""The MMC paper's class separability coefficients (equations 17-20), by Euclidean distance."""
+"""Class separability coefficients by Euclidean distance (Balazia and Sojka, 2016, equations 17-20)."""
 
 from typing import NamedTuple
 
@@ -7,58 +7,110 @@ from numpy.typing import ArrayLike
 
 from idspace.arrays import Array, group_means, squared_distances
 
-BLOCK_DISTANCES = 2**22
+BLOCK_DISTANCES = 2**22  # about the most distances that are held in memory at once
 
 
 class Separability(NamedTuple):
-    dbi: float  # Davies-Bouldin index: lower is better
-    di: float  # Dunn index
-    sc: float  # silhouette coefficient, where a sample's own class includes the sample
-    fdr: float  # Fisher's discriminant ratio
+    """Four measures of how well templates keep people apart.
+
+    Attributes
+    ----------
+    dbi : float
+        The Davies-Bouldin index. Lower is better, and for the other three higher is.
+    di : float
+        The Dunn index.
+    sc : float
+        The silhouette coefficient, in which a sample's own class includes the sample.
+    fdr : float
+        Fisher's discriminant ratio.
+    """
+
+    dbi: float
+    di: float
+    sc: float
+    fdr: float
 
 
 def separability(templates: ArrayLike, people: ArrayLike) -> Separability:
-    """Of `templates` (samples, size). Memory grows with their number, not with its square."""
-    points, labels = np.asarray(templates, dtype=float), np.unique(people, return_inverse=True)[1]
-    if points.ndim != 2 or len(points) != len(labels) or not np.isfinite(points).all() or not labels.any():
+    """Measure how well templates keep people apart. Memory grows with their number, not with its square.
+
+    Parameters
+    ----------
+    templates : array-like of shape (n_samples, n_components)
+        The templates, of at least two people.
+    people : array-like of shape (n_samples,)
+        The person of each template.
+
+    Returns
+    -------
+    coefficients : Separability
+        The coefficients of equations 17 to 20 of Balazia and Sojka (2016).
+
+    References
+    ----------
+    M. Balazia and P. Sojka, "Learning Robust Features for Gait Recognition by Maximum Margin Criterion",
+    International Conference on Pattern Recognition (ICPR), 2016. arXiv:1609.04392.
+
+    Examples
+    --------
+    >>> from idspace.metrics import separability
+    >>> separability([[0], [2], [10], [12]], ["ann", "ann", "ben", "ben"]).di
+    10.0
+    """
+    points = np.asarray(templates, dtype=float)
+    _, labels, counts = np.unique(people, return_inverse=True, return_counts=True)
+    if points.ndim != 2 or len(points) != len(labels) or not np.isfinite(points).all() or len(counts) < 2:
         raise ValueError("separability needs finite templates, a person for each, and at least two people")
     order = np.argsort(labels, kind="stable")
-    points, labels, counts = points[order] - points.mean(axis=0), labels[order], np.bincount(labels)
-    centres = group_means(points, labels)
-    offsets = np.linalg.norm(points - centres[labels], axis=1)
-    spreads = np.bincount(labels, offsets) / counts
-    worst, closest = np.empty(len(centres)), np.inf
+    points = points[order] - points.mean(axis=0)
+    labels = labels[order]
+
+    centroids = group_means(points, labels)
+    to_centroid = np.linalg.norm(points - centroids[labels], axis=1)
+    spreads = np.bincount(labels, to_centroid) / counts
+    # A class of one sample has no spread, and two classes may have one centroid.
     with np.errstate(divide="ignore", invalid="ignore"):
-        for rows in _blocks(len(centres)):
-            apart = np.sqrt(squared_distances(centres[rows], centres))
-            apart[np.arange(len(rows)), rows] = np.inf
-            worst[rows], closest = (
-                ((spreads[rows, None] + spreads) / apart).max(axis=1),
-                min(closest, apart.min()),
-            )
+        overlaps, gaps = _closest_rivals(centroids, spreads)
+        silhouettes = [_silhouettes(points, labels, counts, rows) for rows in _blocks(len(points))]
         return Separability(
-            float(worst.mean()),
-            float(closest / spreads.max()),
-            float(
-                np.mean(
-                    np.concatenate(
-                        [_silhouettes(points, labels, counts, rows) for rows in _blocks(len(points))]
-                    )
-                )
-            ),
-            float(np.linalg.norm(centres, axis=1).mean() / offsets.mean()),
+            dbi=float(overlaps.mean()),
+            di=float(gaps.min() / spreads.max()),
+            sc=float(np.concatenate(silhouettes).mean()),
+            fdr=float(np.linalg.norm(centroids, axis=1).mean() / to_centroid.mean()),
         )
 
 
 def _blocks(count: int) -> list[Array]:
-    return np.array_split(np.arange(count), min(count, count**2 // BLOCK_DISTANCES + 1))
+    """The row numbers of a square matrix of distances, in blocks that fit in memory."""
+    n_blocks = min(count, count**2 // BLOCK_DISTANCES + 1)
+    return np.array_split(np.arange(count), n_blocks)
+
+
+def _closest_rivals(centroids: Array, spreads: Array) -> tuple[Array, Array]:
+    """For each class, its largest overlap with another, and the distance to the nearest other centroid.
+
+    The overlap of two classes is the sum of their spreads over the distance between their centroids.
+    """
+    overlaps = np.empty(len(centroids))
+    gaps = np.empty(len(centroids))
+    for rows in _blocks(len(centroids)):
+        distances = np.sqrt(squared_distances(centroids[rows], centroids))
+        distances[np.arange(len(rows)), rows] = np.inf  # a class is not its own rival
+        overlaps[rows] = ((spreads[rows, None] + spreads) / distances).max(axis=1)
+        gaps[rows] = distances.min(axis=1)
+    return overlaps, gaps
 
 
 def _silhouettes(points: Array, labels: Array, counts: Array, rows: Array) -> Array:
-    distances, here = squared_distances(points[rows], points), np.arange(len(rows))
-    distances[here, rows] = 0
-    means = np.add.reduceat(np.sqrt(distances, out=distances), np.cumsum(counts) - counts, axis=1) / counts
-    own = means[here, labels[rows]]
-    means[here, labels[rows]] = np.inf
-    other = means.min(axis=1)
-    return np.asarray(np.nan_to_num((other - own) / np.maximum(own, other)))
+    """The silhouette of each of `rows`. The points must be sorted by class."""
+    in_block = np.arange(len(rows))
+    distances = squared_distances(points[rows], points)
+    distances[in_block, rows] = 0
+    np.sqrt(distances, out=distances)
+
+    class_starts = np.cumsum(counts) - counts
+    mean_to_class = np.add.reduceat(distances, class_starts, axis=1) / counts
+    to_own = mean_to_class[in_block, labels[rows]]
+    mean_to_class[in_block, labels[rows]] = np.inf
+    to_nearest_other = mean_to_class.min(axis=1)
+    return np.asarray(np.nan_to_num((to_nearest_other - to_own) / np.maximum(to_own, to_nearest_other)))

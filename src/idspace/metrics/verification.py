@@ -1,100 +1,234 @@
 """One-to-one figures, from genuine and impostor scores. A score at or above a threshold is accepted."""
 
 from bisect import bisect_left
+from typing import Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from idspace.arrays import Array
-
-
-def checked(scores: ArrayLike, name: str) -> Array:
-    values = np.asarray(scores)
-    values = values if values.dtype.kind == "f" else values.astype(float)
-    if not values.size:
-        raise ValueError(f"there are no {name} scores")
-    if np.isnan(values.min()):
-        raise ValueError(f"the {name} scores hold NaN")
-    return values
-
-
-def _sorted(genuine: ArrayLike, impostor: ArrayLike) -> tuple[Array, Array]:
-    pair = checked(genuine, "genuine"), checked(impostor, "impostor")
-    first, second = (np.sort(scores.astype(np.result_type(*pair), copy=False), axis=None) for scores in pair)
-    return first, second
+from idspace.metrics.scores import checked, highest_rejected
 
 
 def far_frr(genuine: ArrayLike, impostor: ArrayLike) -> tuple[Array, Array, Array]:
-    """Rising thresholds, with the false accept and false reject rate at each. The last accepts nothing."""
+    """The false accept rate and the false reject rate at every threshold.
+
+    Parameters
+    ----------
+    genuine : array-like
+        The scores of comparisons between samples of one person.
+    impostor : array-like
+        The scores of comparisons between different people.
+
+    Returns
+    -------
+    thresholds : ndarray of shape (n_thresholds,)
+        Every distinct score in rising order, and then infinity, which accepts nothing.
+    far : ndarray of shape (n_thresholds,)
+        The share of impostor scores at or above each threshold.
+    frr : ndarray of shape (n_thresholds,)
+        The share of genuine scores below each threshold.
+    """
     genuine, impostor = _sorted(genuine, impostor)
     thresholds = np.unique(np.concatenate([genuine, impostor]))
-    far = (len(impostor) - np.searchsorted(impostor, thresholds)) / len(impostor)
+    far = _count_accepted(impostor, thresholds) / len(impostor)
     frr = np.searchsorted(genuine, thresholds) / len(genuine)
     return np.append(thresholds, np.inf), np.append(far, 0), np.append(frr, 1)
 
 
 def det(genuine: ArrayLike, impostor: ArrayLike) -> tuple[Array, Array]:
-    """Rising FMR, and the FNMR at each."""
+    """The detection error trade-off (DET) curve.
+
+    Parameters
+    ----------
+    genuine : array-like
+        The scores of comparisons between samples of one person.
+    impostor : array-like
+        The scores of comparisons between different people.
+
+    Returns
+    -------
+    fmr : ndarray of shape (n_thresholds,)
+        The false match rate, rising from 0 to 1.
+    fnmr : ndarray of shape (n_thresholds,)
+        The false non-match rate at each.
+    """
     _, far, frr = far_frr(genuine, impostor)
     return far[::-1], frr[::-1]
 
 
 def roc(genuine: ArrayLike, impostor: ArrayLike) -> tuple[Array, Array]:
-    """Rising false accept rate, and the true accept rate at each."""
+    """The receiver operating characteristic (ROC) curve.
+
+    Parameters
+    ----------
+    genuine : array-like
+        The scores of comparisons between samples of one person.
+    impostor : array-like
+        The scores of comparisons between different people.
+
+    Returns
+    -------
+    far : ndarray of shape (n_thresholds,)
+        The false accept rate, rising from 0 to 1.
+    tar : ndarray of shape (n_thresholds,)
+        The true accept rate at each.
+    """
     far, frr = det(genuine, impostor)
     return far, 1 - frr
 
 
 def auc(genuine: ArrayLike, impostor: ArrayLike) -> float:
-    """The area under the ROC curve: the chance that a genuine score is the higher, ties counting half."""
+    """The area under the ROC curve.
+
+    Parameters
+    ----------
+    genuine : array-like
+        The scores of comparisons between samples of one person.
+    impostor : array-like
+        The scores of comparisons between different people.
+
+    Returns
+    -------
+    auc : float
+        The chance that a genuine score is above an impostor score, with a tie counting half.
+
+    Examples
+    --------
+    >>> from idspace.metrics import auc
+    >>> auc([0.9, 0.4], [0.5, 0.1])
+    0.75
+    """
     genuine, impostor = _sorted(genuine, impostor)
-    beaten = (
-        np.searchsorted(impostor, genuine, "left").mean() + np.searchsorted(impostor, genuine, "right").mean()
-    )
-    return float(beaten / 2 / len(impostor))
+    below = np.searchsorted(impostor, genuine, "left").mean()
+    below_or_tied = np.searchsorted(impostor, genuine, "right").mean()
+    return float((below + below_or_tied) / 2 / len(impostor))
 
 
 def eer(genuine: ArrayLike, impostor: ArrayLike) -> float:
-    """Where the ROC curve, straight between its points, has FAR = FRR. All scores equal gives 0.5."""
-    pair = genuine, impostor = _sorted(genuine, impostor)
+    """The equal error rate.
 
-    def rates(threshold: np.generic, above: bool) -> tuple[float, float]:
-        """FAR and FRR at a threshold, or just above it."""
-        rejected = [int(s.searchsorted(threshold, "right" if above else "left")) / len(s) for s in pair]
-        return 1 - rejected[1], rejected[0]
+    Parameters
+    ----------
+    genuine : array-like
+        The scores of comparisons between samples of one person.
+    impostor : array-like
+        The scores of comparisons between different people.
 
-    def crossed(threshold: np.generic) -> bool:
-        far, frr = rates(threshold, above=True)
+    Returns
+    -------
+    eer : float
+        The rate at which the ROC curve, drawn straight between its points, has as many false accepts as
+        false rejects. It is 0.5 if all scores are equal.
+
+    Examples
+    --------
+    >>> from idspace.metrics import eer
+    >>> eer([0.9, 0.8, 0.7, 0.3], [0.6, 0.2, 0.1, 0.0])
+    0.25
+    """
+    genuine_sorted, impostor_sorted = _sorted(genuine, impostor)
+
+    def rates(score: np.generic, side: Literal["left", "right"]) -> tuple[float, float]:
+        """FAR and FRR with the threshold at `score` ("left"), or just above it ("right")."""
+        far = 1 - int(impostor_sorted.searchsorted(score, side)) / len(impostor_sorted)
+        frr = int(genuine_sorted.searchsorted(score, side)) / len(genuine_sorted)
+        return far, frr
+
+    def has_crossed(score: np.generic) -> bool:
+        far, frr = rates(score, "right")
         return frr >= far
 
-    # The curve crosses on the step of one score, which bisection finds without building the curve.
-    score = min(scores[i] for scores in pair if (i := bisect_left(scores, True, key=crossed)) < len(scores))
-    (far, frr), (next_far, next_frr) = rates(score, above=False), rates(score, above=True)
-    return far + (next_far - far) * (far - frr) / (far - frr + next_frr - next_far)
+    # The two rates cross as the threshold passes one score. Bisection finds it without building the curve.
+    candidates = []
+    for scores in (genuine_sorted, impostor_sorted):
+        index = bisect_left(scores, True, key=has_crossed)
+        if index < len(scores):
+            candidates.append(scores[index])
+    crossing = min(candidates)
 
-
-def highest_rejected(impostor: Array, rate: float) -> float:
-    """The score above which at most `rate` of `impostor` lie."""
-    if not 0 <= rate < 1:
-        raise ValueError(f"a rate lies from 0 to under 1, not {rate}")
-    place = impostor.size - 1 - min(int(rate * impostor.size + 1e-9), impostor.size - 1)
-    return float(np.partition(impostor, place, axis=None)[place])
+    far_before, frr_before = rates(crossing, "left")
+    far_after, frr_after = rates(crossing, "right")
+    gap_before = far_before - frr_before
+    gap_after = frr_after - far_after
+    return far_before + (far_after - far_before) * gap_before / (gap_before + gap_after)
 
 
 def fnmr_at_fmr(genuine: ArrayLike, impostor: ArrayLike, fmr: float = 0.01) -> float:
-    """The lowest FNMR of a threshold whose FMR is at most `fmr`."""
+    """The false non-match rate at a given false match rate.
+
+    Parameters
+    ----------
+    genuine : array-like
+        The scores of comparisons between samples of one person.
+    impostor : array-like
+        The scores of comparisons between different people.
+    fmr : float, default=0.01
+        The highest false match rate allowed, from 0 to under 1.
+
+    Returns
+    -------
+    fnmr : float
+        The lowest false non-match rate of any threshold that keeps to `fmr`.
+    """
+    # As a Python float, the limit would be rounded to the precision of the genuine scores.
     limit = np.float64(highest_rejected(checked(impostor, "impostor"), fmr))
     return float(np.mean(checked(genuine, "genuine") <= limit))
 
 
 def recall_precision(genuine: ArrayLike, impostor: ArrayLike) -> tuple[Array, Array]:
-    """Rising recall, and the precision at each."""
-    far, accepted = (rates[1:] for rates in roc(genuine, impostor))
-    return accepted, accepted / (accepted + far * np.size(impostor) / np.size(genuine))
+    """The curve of precision against recall.
+
+    Parameters
+    ----------
+    genuine : array-like
+        The scores of comparisons between samples of one person.
+    impostor : array-like
+        The scores of comparisons between different people.
+
+    Returns
+    -------
+    recall : ndarray of shape (n_distinct_scores,)
+        The share of genuine scores that are accepted, rising to 1.
+    precision : ndarray of shape (n_distinct_scores,)
+        The share of accepted scores that are genuine, at each.
+    """
+    far, tar = roc(genuine, impostor)
+    # The curve's first point accepts nothing, so it has no precision.
+    recall = tar[1:]
+    false_accepts_per_genuine = far[1:] * np.size(impostor) / np.size(genuine)
+    return recall, recall / (recall + false_accepts_per_genuine)
 
 
 def mean_average_precision(genuine: ArrayLike, impostor: ArrayLike) -> float:
-    """The area under the recall/precision curve, taken in steps as scikit-learn's average precision is."""
-    pair = _sorted(genuine, impostor)
-    right, wrong = (len(scores) - np.searchsorted(scores, pair[0]) for scores in pair)
-    return float(np.mean(right / (right + wrong)))
+    """The area under the curve of precision against recall.
+
+    Parameters
+    ----------
+    genuine : array-like
+        The scores of comparisons between samples of one person.
+    impostor : array-like
+        The scores of comparisons between different people.
+
+    Returns
+    -------
+    map : float
+        The area, taken in steps as scikit-learn's `average_precision_score` takes it.
+    """
+    genuine, impostor = _sorted(genuine, impostor)
+    true_accepts = _count_accepted(genuine, thresholds=genuine)
+    false_accepts = _count_accepted(impostor, thresholds=genuine)
+    return float(np.mean(true_accepts / (true_accepts + false_accepts)))
+
+
+def _sorted(genuine: ArrayLike, impostor: ArrayLike) -> tuple[Array, Array]:
+    """Both sets of scores, checked, flat, in rising order and of one dtype."""
+    genuine = checked(genuine, "genuine")
+    impostor = checked(impostor, "impostor")
+    dtype = np.result_type(genuine, impostor)
+    return np.sort(np.asarray(genuine, dtype), axis=None), np.sort(np.asarray(impostor, dtype), axis=None)
+
+
+def _count_accepted(sorted_scores: Array, thresholds: Array) -> Array:
+    """How many of the scores are at or above each threshold."""
+    return len(sorted_scores) - np.searchsorted(sorted_scores, thresholds)

@@ -1,8 +1,13 @@
-"""Discriminant analysis, linear and through kernels, as scikit-learn transformers."""
+"""Discriminant analysis, linear and through kernels, as scikit-learn transformers.
+
+Linear: MMC, PCALDA and SDA.
+Through a kernel: KLDA, KMFA, KSDA, MAKSDA, KDDA and MKFD, and without labels KPCA and KLPP.
+ManifoldAdaptiveKernel is the kernel of MAKSDA alone.
+"""
 
 from typing import TYPE_CHECKING
 
-from idspace.lazy import exports
+from idspace.lazy import exports, listing
 
 if TYPE_CHECKING:
     from idspace.subspace.adaptive_kernel import ManifoldAdaptiveKernel
@@ -28,10 +33,18 @@ __all__ = [
 __getattr__ = exports(
     __name__,
     {
-        **dict.fromkeys(["MMC", "PCALDA", "SDA"], "linear"),
-        **dict.fromkeys(["KPCA", "KLDA", "KLPP", "KMFA", "KSDA"], "graph_embedding"),
-        **dict.fromkeys(["KDDA", "MKFD"], "mkfd"),
+        "KDDA": "mkfd",
+        "KLDA": "graph_embedding",
+        "KLPP": "graph_embedding",
+        "KMFA": "graph_embedding",
+        "KPCA": "graph_embedding",
+        "KSDA": "graph_embedding",
         "MAKSDA": "maksda",
+        "MKFD": "mkfd",
+        "MMC": "linear",
+        "PCALDA": "linear",
+        "SDA": "linear",
         "ManifoldAdaptiveKernel": "adaptive_kernel",
     },
 )
+__dir__ = listing(__name__)

@@ -1,7 +1,5 @@
-"""What all the estimators share: checking input, coding labels, and transforming."""
+"""What all the estimators share: reading the input, keeping the solution, and transforming."""
 
-from collections.abc import Callable
-from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -11,52 +9,42 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, v
 
 from idspace.arrays import Array
 from idspace.subspace.criteria import Settings
+from idspace.subspace.labels import class_numbers, is_labelled
+from idspace.subspace.parameters import check_parameters
 from idspace.subspace.projection import Projection
 from idspace.subspace.tuning import USUAL_RIDGE
 
-Rule = tuple[str, Callable[[Any], bool]]
-COUNT: Rule = "a whole number from 1", lambda value: isinstance(value, Integral) and int(value) >= 1
-NUMBER: Rule = "a number", lambda value: isinstance(value, Real) and bool(np.isfinite(float(value)))
-FROM_ZERO: Rule = "a number from 0", lambda value: NUMBER[1](value) and value >= 0
-POSITIVE: Rule = "a number above 0", lambda value: NUMBER[1](value) and value > 0
-SHARE: Rule = "a number from 0 to 1", lambda value: FROM_ZERO[1](value) and value <= 1
-# What a parameter may be, in whichever estimator: a rule for numbers, then the other values.
-ALLOWED: dict[str, tuple[Rule | None, tuple[object, ...]]] = {
-    **dict.fromkeys(["k1", "k2", "n_neighbors", "max_iter"], (COUNT, ())),
-    **dict.fromkeys(["beta", "deformation", "threshold", "tol", "whiten_between"], (FROM_ZERO, ())),
-    **dict.fromkeys(
-        ["balanced", "class_sums"], (("True or False", lambda value: isinstance(value, bool | np.bool_)), ())
-    ),
-    "n_components": (COUNT, (None,)),
-    "n_landmarks": (COUNT, ("auto", None)),
-    "n_principal": (COUNT, ("auto", "classes")),
-    "ridge": (FROM_ZERO, ("auto",)),
-    "between": (POSITIVE, ("auto",)),
-    "width": (POSITIVE, ("auto", "mean-distance")),
-    "gamma": (POSITIVE, (None,)),
-    "degree": (POSITIVE, ()),
-    "coef0": (NUMBER, ()),
-    "self_training": (SHARE, ()),
-    "scaling": (None, ("auto", "none", "features", "samples")),
-    "graph": (None, ("consistent", "knn")),
-    "criterion": (None, ("ratio", "discrepancy")),
-    "solver": (None, ("ridge", "direct")),
-    "output": (None, ("weighted", "plain", "mahalanobis")),
-}
-FLOATS = [np.float64, np.float32]
+FLOATS = [np.float64, np.float32]  # input of any other type is converted to the first
+UNSUPERVISED_COMPONENTS = 100  # the default where there are no classes to count
 
 
 class Subspace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
+    """The base of all estimators of this package. `supervised` says whether one uses labels."""
+
     supervised = True
     n_components: int | None
-    # For the estimators that do not take these as parameters.
+    classes_: Array
+
+    # These values hold for the estimators that do not take them as parameters.
     ridge: float | str = USUAL_RIDGE
     output: str = "plain"
     whiten_between: float = 1
     balanced: bool = False
+    unlabeled: object = None
 
     def transform(self, X: ArrayLike) -> Array:
-        """The templates of `X`, shape (n_samples, n_components_)."""
+        """Project samples onto the subspace.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_features)
+            The samples. For a precomputed kernel, their kernel values against the training samples.
+
+        Returns
+        -------
+        templates : ndarray of shape (n_samples, n_components_)
+            The samples' coordinates in the subspace.
+        """
         check_is_fitted(self, "projection_")
         return self.projection_(validate_data(self, X, reset=False, dtype=FLOATS))
 
@@ -68,39 +56,41 @@ class Subspace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
         first: bool = True,
         allowed: ArrayLike | None = None,
     ) -> tuple[Array, Array, Array | None]:
-        """Checked samples, each one's class as an index into `classes_` or -1 if unlabelled, and groups."""
-        check_parameters(self)
+        """Check the parameters and the input, and set `classes_`, or extend it after the `first` batch.
+
+        Returns the samples, their labels and their groups. A label is an index into `classes_`, or -1 for
+        an unlabelled sample. To an unsupervised estimator, all samples are of one class.
+        """
+        check_parameters(self.get_params(deep=False))
         if not self.supervised:
             samples = validate_data(self, X, dtype=FLOATS, ensure_min_samples=2)
             return samples, np.zeros(len(samples), int), None
-        marker = getattr(self, "unlabeled", None)
+
         samples, targets = validate_data(self, X, y, dtype=FLOATS, reset=first)
         check_consistent_length(samples, groups)
-        known = np.ones(len(targets), bool)
-        if marker is not None:
-            known = targets.astype(str) != str(marker) if targets.dtype.kind in "OUS" else targets != marker
-        if targets.dtype.kind == "f" and (targets % 1).any():
-            raise ValueError("Unknown label type: continuous. y must hold one class label for each sample.")
-        if targets.dtype.kind == "O" and not all(isinstance(label, str) for label in targets[known]):
-            raise ValueError("Unknown label type: labels of dtype object must all be strings")
-        names, codes = np.unique(targets[known], return_inverse=True)
+        labelled = is_labelled(targets, self.unlabeled)
+        classes = np.unique(targets[labelled])
         if allowed is not None:
-            unexpected = names[~np.isin(names, allowed)]
+            unexpected = classes[~np.isin(classes, allowed)]
             if unexpected.size:
                 raise ValueError(f"y has labels that are not in classes: {unexpected.tolist()}")
-        self.classes_: Array = (
-            names if first else np.concatenate([self.classes_, np.setdiff1d(names, self.classes_)])
-        )
-        order = np.argsort(self.classes_)
-        labels = np.full(len(targets), -1)
-        labels[known] = order[np.searchsorted(self.classes_, names, sorter=order)][codes]
+        if not first:
+            classes = np.concatenate([self.classes_, np.setdiff1d(classes, self.classes_)])
+        self.classes_ = classes
+        labels = class_numbers(targets, labelled, classes)
         return samples, labels, None if groups is None else np.asarray(groups)
 
     def _require_contrast(self, samples: Array) -> None:
+        """Refuse data in which there is nothing to tell apart."""
         if self.supervised and len(self.classes_) < 2:
             raise ValueError(f"at least 2 labelled classes are needed; y has {len(self.classes_)} class(es)")
-        if not (samples[-1] != samples[0]).any() and not np.ptp(samples, axis=0).any():
+        # Comparing two samples nearly always settles it, and saves a pass over them all.
+        if np.array_equal(samples[0], samples[-1]) and not np.ptp(samples, axis=0).any():
             raise ValueError("all samples are the same, so there is nothing to learn")
+
+    @property
+    def _precomputed(self) -> bool:
+        return str(getattr(self, "kernel", None)) == "precomputed"
 
     @property
     def _ridge_unit(self) -> float:
@@ -118,17 +108,25 @@ class Subspace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
 
     @property
     def _settings(self) -> Settings:
-        count = self.n_components or (len(self.classes_) - 1 if self.supervised else 100)
-        return Settings(count, self.ridge_ * self._ridge_unit, self.output, self.whiten_between)
+        """What the criteria need to know, once `ridge_` is settled."""
+        default_count = len(self.classes_) - 1 if self.supervised else UNSUPERVISED_COMPONENTS
+        return Settings(
+            count=self.n_components or default_count,
+            ridge=self.ridge_ * self._ridge_unit,
+            output=self.output,
+            whiten_between=self.whiten_between,
+        )
 
     def _keep(self, values: Array, projection: Projection) -> None:
-        """Store the result, with each direction's sign fixed by its largest weight."""
+        """Store the solution. An eigenvector's sign is arbitrary, so its largest weight is made positive."""
         if not values.size:
             raise ValueError("no direction meets the criterion: the kernel or threshold leaves none")
-        largest = projection.weights[np.abs(projection.weights).argmax(axis=0), np.arange(len(values))]
-        self.projection_ = projection.rescaled(np.where(largest < 0, -1, 1))
+        largest_rows = np.abs(projection.weights).argmax(axis=0)
+        largest_weights = projection.weights[largest_rows, np.arange(len(values))]
+        self.projection_ = projection.rescaled(np.where(largest_weights < 0, -1, 1))
         self.eigenvalues_ = values
-        self.n_components_ = self._n_features_out = len(values)
+        self.n_components_ = len(values)
+        self._n_features_out = len(values)
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "projection_")
@@ -136,14 +134,5 @@ class Subspace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.target_tags.required = self.supervised
-        tags.input_tags.pairwise = str(getattr(self, "kernel", None)) == "precomputed"
+        tags.input_tags.pairwise = self._precomputed
         return tags
-
-
-def check_parameters(estimator: BaseEstimator) -> None:
-    for name, value in estimator.get_params(deep=False).items():
-        if name in ALLOWED:
-            rule, others = ALLOWED[name]
-            if not ((rule and rule[1](value)) or (isinstance(value, str | None) and value in others)):
-                choices = [*(rule[:1] if rule else ()), *map(repr, others)]
-                raise ValueError(f"{name} must be {' or '.join(choices)}, not {value!r}")

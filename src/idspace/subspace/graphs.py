@@ -1,55 +1,78 @@
-"""Neighbour graphs, from squared distances. A label of -1 marks an unlabelled sample."""
+"""Neighbour graphs, from squared distances. A label of -1 marks an unlabelled sample.
+
+Equation numbers are those of Wang et al. (2013). Ties are all taken, so that row order does not matter.
+"""
 
 import numpy as np
 from scipy import sparse
 
 from idspace.arrays import Array
 
+TIE_TOLERANCE = 1e-9  # distances that differ by less than this share count as equal
+
 
 def gram_distances(gram: Array) -> Array:
     """Squared distances in a kernel's space."""
-    return np.asarray((gram.diagonal()[:, None] + gram.diagonal() - 2 * gram).clip(0))
+    squared_lengths = gram.diagonal()
+    return np.asarray((squared_lengths[:, None] + squared_lengths - 2 * gram).clip(0))
 
 
 def nearest_graph(distances: Array, k: int, mutual: bool = False) -> sparse.csr_array:
     """Join two samples if either, or with `mutual` each, is among the other's `k` nearest.
 
-    An infinite distance forbids an edge. Ties are all taken, so that row order does not matter.
+    An infinite distance forbids an edge.
     """
     distances = distances.copy()
     np.fill_diagonal(distances, np.inf)
-    last = min(k, len(distances)) - 1
-    reach = np.partition(distances, last, axis=1)[:, last : last + 1]
-    return _undirected((distances <= reach * (1 + 1e-9)) & np.isfinite(distances), mutual)
+    edges = _among_smallest(distances, k) & np.isfinite(distances)
+    return _undirected(edges, mutual)
 
 
 def intrinsic_graph(distances: Array, labels: Array, k1: int) -> sparse.csr_array:
-    """MAKSDA paper, equation 30: each sample's `k1` nearest of its own class."""
-    return nearest_graph(np.where((labels[:, None] == labels) & (labels >= 0), distances, np.inf), k1)
+    """Join each sample to its `k1` nearest of the same class (equation 30)."""
+    same_class = (labels[:, None] == labels) & (labels >= 0)
+    return nearest_graph(np.where(same_class, distances, np.inf), k1)
 
 
 def penalty_graph(distances: Array, labels: Array, k2: int) -> sparse.csr_array:
-    """MAKSDA paper, equation 31: each class's `k2` nearest pairs with other classes."""
+    """Join each class's `k2` nearest pairs with other classes (equation 31)."""
+    labelled = labels >= 0
     edges = np.zeros(distances.shape, bool)
-    for label in np.unique(labels[labels >= 0]):
-        pairs = np.ix_(labels == label, (labels != label) & (labels >= 0))
-        last = min(k2, distances[pairs].size) - 1
-        edges[pairs] = distances[pairs] <= np.partition(distances[pairs], last, axis=None)[last] * (1 + 1e-9)
+    for label in np.unique(labels[labelled]):
+        pairs = np.ix_(labels == label, labelled & (labels != label))
+        block = distances[pairs]
+        edges[pairs] = _among_smallest(block.ravel(), k2).reshape(block.shape)
     return _undirected(edges)
 
 
 def manifold_graph(distances: Array, labels: Array, k: int, kind: str) -> sparse.csr_array:
-    """Equation 10 ("knn"), or only its mutual neighbours that no labels tell apart ("consistent")."""
-    graph = nearest_graph(distances, k, mutual=kind == "consistent")
-    if kind == "consistent":
-        first, second = (labels[ends] for ends in graph.nonzero())
-        graph.data[(first != second) & (first >= 0) & (second >= 0)] = 0
+    """The "knn" graph of equation 10, or the "consistent" one: mutual neighbours whose labels agree."""
+    if kind == "knn":
+        return nearest_graph(distances, k)
+    graph = nearest_graph(distances, k, mutual=True)
+    starts, ends = graph.nonzero()
+    both_labelled = (labels[starts] >= 0) & (labels[ends] >= 0)
+    graph.data[both_labelled & (labels[starts] != labels[ends])] = 0
     return graph
 
 
+def degree_matrix(graph: sparse.csr_array) -> sparse.csr_array:
+    """D, whose diagonal holds the sum of each node's edges."""
+    return sparse.diags_array(graph.sum(axis=1))
+
+
 def laplacian(graph: sparse.csr_array) -> sparse.csr_array:
-    return sparse.diags_array(graph.sum(axis=1)) - graph
+    """L = D - S, for a graph with the weights S."""
+    return degree_matrix(graph) - graph
+
+
+def _among_smallest(values: Array, k: int) -> Array:
+    """Which values are among the `k` smallest along the last axis, or tie with those."""
+    last = min(k, values.shape[-1]) - 1
+    limit = np.partition(values, last, axis=-1)[..., last, None]
+    return np.asarray(values <= limit * (1 + TIE_TOLERANCE))
 
 
 def _undirected(edges: Array, mutual: bool = False) -> sparse.csr_array:
-    return sparse.csr_array(edges & edges.T if mutual else edges | edges.T, dtype=float)
+    symmetric = edges & edges.T if mutual else edges | edges.T
+    return sparse.csr_array(symmetric, dtype=float)

@@ -1,4 +1,4 @@
-"""Kernels, and the scaling of samples before them."""
+"""The steps that come before a projection's weights: scaling the samples, and kernels."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,16 +8,27 @@ import numpy as np
 from idspace.arrays import Array, spread_out, squared_distances, unit
 
 KernelFunction = Callable[[Array, Array], Array]
-ALIASES = {"rbf": "gaussian", "poly": "polynomial"}
+
 NAMES = "linear", "gaussian", "polynomial", "sigmoid", "precomputed"
+ALIASES = {"rbf": "gaussian", "poly": "polynomial"}  # scikit-learn's names
+
+# A centre only has to lie among the samples, so these many rows are enough to place it.
+ROWS_FOR_ROUGH_CENTRE = 64
+ROWS_FOR_STANDARDISED_CENTRE = 5_000
+# A feature whose deviation is below this share of its mean varies only by rounding.
+CONSTANT_FEATURE = 1e-12
 
 
 @dataclass(frozen=True)
 class Kernel:
-    """`weight` times a kernel on the features in `columns`.
+    """`weight` times a kernel on the features in `columns`, or on all features if that is None.
 
-    linear: x.y; gaussian: exp(-gamma |x - y|^2); polynomial: (gamma x.y + coef0)^degree, where a
-    fractional power keeps the sign of a negative base; sigmoid: tanh(gamma x.y + coef0).
+    The named kernels are::
+
+        linear        x.z
+        gaussian      exp(-gamma |x - z|^2)
+        polynomial    (gamma x.z + coef0)^degree
+        sigmoid       tanh(gamma x.z + coef0)
     """
 
     name: str | KernelFunction
@@ -28,43 +39,61 @@ class Kernel:
     columns: Sequence[int] | None = None
 
     def __call__(self, a: Array, b: Array) -> Array:
-        a, b = (self.view(a),) * 2 if a is b else (self.view(a), self.view(b))
-        if callable(self.name):
-            values = np.array(self.name(a, b), dtype=float)
-            if values.shape != (len(a), len(b)):
-                raise ValueError(
-                    f"a kernel function must return shape {(len(a), len(b))}, not {values.shape}"
-                )
-            return np.asarray(values * self.weight)
+        """The kernel between the rows of `a` and of `b`, as a new array of shape (len(a), len(b))."""
+        left = self.view(a)
+        # NumPy halves the work of a product if it sees the same array on both sides.
+        right = left if b is a else self.view(b)
         if self.name == "precomputed":
-            return a * self.weight
-        products = squared_distances(a, b) if self.name == "gaussian" else a @ b.T
-        return self.of(products.astype(float, copy=False))
+            return left * self.weight
+        values = _checked_call(self.name, left, right) if callable(self.name) else self._named(left, right)
+        if self.weight != 1:
+            values *= self.weight
+        return values
 
     def view(self, samples: Array) -> Array:
+        """The features that this kernel looks at."""
         return samples if self.columns is None else samples[:, self.columns]
 
-    def of(self, values: Array) -> Array:
-        """The kernel from squared distances (gaussian) or inner products, which it overwrites."""
+    def _named(self, a: Array, b: Array) -> Array:
+        """The large product keeps the samples' precision, and the function of it is taken in float64."""
         if self.name == "gaussian":
-            np.exp(np.multiply(values, -self.gamma, out=values), out=values)
-        elif self.name == "sigmoid":
-            values = np.tanh(self.gamma * values + self.coef0)
-        elif self.name == "polynomial":
-            base = self.gamma * values + self.coef0
-            values = np.sign(base) * np.abs(base) ** self.degree if self.degree % 1 else base**self.degree
-        return values if self.weight == 1 else values * self.weight
+            exponents = np.asarray(squared_distances(a, b), float)
+            if b is a:
+                np.fill_diagonal(exponents, 0)  # A narrow kernel would magnify the rounding errors here.
+            exponents *= -self.gamma
+            return np.asarray(np.exp(exponents, out=exponents))
+
+        products = np.asarray(a @ b.T, float)
+        if self.name == "linear":
+            return products
+        base = self.gamma * products + self.coef0
+        if self.name == "sigmoid":
+            return np.asarray(np.tanh(base))
+        if self.degree % 1:
+            # A negative number has no fractional power, so its sign is kept aside.
+            return np.asarray(np.sign(base) * np.abs(base) ** self.degree)
+        return np.asarray(base**self.degree)
+
+
+def _checked_call(function: KernelFunction, a: Array, b: Array) -> Array:
+    values = np.array(function(a, b), dtype=float)
+    if values.shape != (len(a), len(b)):
+        raise ValueError(f"a kernel function must return shape {(len(a), len(b))}, not {values.shape}")
+    return values
 
 
 def kernel_name(kernel: object) -> str | KernelFunction:
+    """The `name` of a Kernel, from an estimator's `kernel` parameter."""
     if callable(kernel):
         return kernel
-    if (name := ALIASES.get(str(kernel), str(kernel))) not in NAMES:
+    name = ALIASES.get(str(kernel), str(kernel))
+    if name not in NAMES:
         raise ValueError(f"kernel must be one of {', '.join(NAMES)} or a function, not {kernel!r}")
     return name
 
 
 def kernel_sum(kernels: Sequence[Kernel], a: Array, b: Array) -> Array:
+    """The sum of the kernels between the rows of `a` and of `b`. It is refused if it overflows."""
     with np.errstate(over="ignore", invalid="ignore"):
         total = kernels[0](a, b)
         for kernel in kernels[1:]:
@@ -74,9 +103,24 @@ def kernel_sum(kernels: Sequence[Kernel], a: Array, b: Array) -> Array:
     return total
 
 
+def gram_variance(gram: Array) -> float:
+    """The total variance in the kernel's space, or 1 where there is none."""
+    return float(abs(gram.diagonal().mean() - gram.mean())) or 1.0
+
+
+def centred_gram(gram: Array) -> Array:
+    """The Gram matrix of the same samples less their mean."""
+    centred: Array = gram - gram.mean(axis=0)
+    centred -= centred.mean(axis=1, keepdims=True)
+    return centred
+
+
 @dataclass(frozen=True)
 class Scaling:
-    """(x - centre) / spread, after each sample is standardised on its own if `per_sample`."""
+    """(x - centre) / spread, after each sample is standardised on its own if `per_sample`.
+
+    The result is float32 only if both the samples and `centre` are.
+    """
 
     centre: Array
     spread: Array | None = None
@@ -86,35 +130,45 @@ class Scaling:
     def fit(
         cls, samples: Array, mode: str, centred: bool = True, dtype: type[np.floating] = np.float64
     ) -> "Scaling":
-        """`mode` is "none", "features" (each to unit variance) or "samples"."""
+        """The scaling that standardises the "samples", the "features" or "none".
+
+        With "none", the samples are still centred unless `centred` is False.
+        """
         if mode == "samples":
-            some = samples[:: max(1, len(samples) // 5_000)]
-            return cls(cls(np.zeros(1), per_sample=True)(some).mean(axis=0).astype(dtype), per_sample=True)
-        if mode == "none" and centred and dtype == np.float32:
-            return cls(np.full(len(samples), 1 / len(samples), dtype) @ samples)
-        centre = samples.mean(axis=0, dtype=float)
+            some = samples[:: max(1, len(samples) // ROWS_FOR_STANDARDISED_CENTRE)]
+            return cls(_standardised_rows(some).mean(axis=0).astype(dtype), per_sample=True)
         if mode == "features":
-            return cls(
-                centre.astype(dtype), feature_spread(samples.std(axis=0, dtype=float), centre).astype(dtype)
-            )
-        return cls(centre * centred)
+            centre = samples.mean(axis=0, dtype=float)
+            spread = feature_spread(samples.std(axis=0, dtype=float), centre)
+            return cls(centre.astype(dtype), spread.astype(dtype))
+        if not centred:
+            return cls(np.zeros(samples.shape[1], dtype))
+        if dtype == np.float32:
+            # A matrix product is the quickest way to the mean.
+            return cls(np.full(len(samples), 1 / len(samples), dtype) @ samples)
+        return cls(samples.mean(axis=0, dtype=float))
 
     def __call__(self, samples: Array) -> Array:
+        """The scaled samples, as a new array."""
         if self.per_sample:
-            samples = unit(samples - samples.mean(axis=1, keepdims=True, dtype=float))
-            samples = samples.astype(self.centre.dtype, copy=False)
+            samples = _standardised_rows(samples).astype(np.result_type(samples, self.centre), copy=False)
         scaled: Array = samples - self.centre
         if self.spread is not None:
             scaled /= self.spread
         return scaled
 
 
+def _standardised_rows(samples: Array) -> Array:
+    """Each row with a mean of 0 and a length of 1."""
+    return unit(samples - samples.mean(axis=1, keepdims=True, dtype=float))
+
+
 def rough_centre(samples: Array, dtype: type[np.floating]) -> Array:
     """A point near the mean of the samples, found without reading them all."""
-    some = samples[spread_out(len(samples), 64)]
+    some = samples[spread_out(len(samples), ROWS_FOR_ROUGH_CENTRE)]
     return np.asarray(some.mean(axis=0, dtype=float), dtype)
 
 
 def feature_spread(deviations: Array, means: Array) -> Array:
-    """What standardises each feature. One that is constant but for rounding is left out."""
-    return np.where(deviations > 1e-12 * np.abs(means), deviations, np.inf)
+    """The divisor that standardises each feature. It is infinite for a constant one, which removes it."""
+    return np.where(deviations > CONSTANT_FEATURE * np.abs(means), deviations, np.inf)

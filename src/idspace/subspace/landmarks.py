@@ -12,8 +12,17 @@ from idspace.subspace.moments import Moments
 from idspace.subspace.projection import Projection
 from idspace.subspace.spaces import Space
 
+# These bound time and memory. An exact fit holds several square matrices with a row for each sample.
 EXACT_UP_TO = 5_000  # samples
-BATCH = 4_096
+BATCH_ROWS = 4_096
+
+# These were chosen by comparing variants on the sets of docs/results.md.
+MIN_LANDMARKS = 2_000
+MAX_LANDMARKS = 4_000
+LANDMARKS_PER_CLASS = 3
+FEW_LANDMARKS = 4  # up to this many in a class, the landmarks average all its samples between them
+MANY_LANDMARKS = 50  # above this many in a class, each landmark is one sample
+SAMPLES_PER_LANDMARK = 8  # between those two
 
 
 class LandmarkSpace(Space):
@@ -48,24 +57,29 @@ class LandmarkSpace(Space):
         return replace(self._feature_map, weights=weights, offset=-self._mean @ weights)
 
 
-def automatic_count(samples: int, classes: int) -> int:
-    return samples if samples <= EXACT_UP_TO else int(np.clip(3 * classes, 2_000, 4_000))
+def automatic_count(n_samples: int, n_classes: int) -> int:
+    """The number of landmarks for n_landmarks="auto". As many as there are samples means an exact fit."""
+    if n_samples <= EXACT_UP_TO:
+        return n_samples
+    return int(np.clip(LANDMARKS_PER_CLASS * n_classes, MIN_LANDMARKS, MAX_LANDMARKS))
 
 
 def landmark_space(
-    samples: Array, labels: Array, shell: Projection, count: int, supervised: bool, balanced: bool
+    samples: Array, labels: Array, feature_map: Projection, count: int, supervised: bool, balanced: bool
 ) -> Space:
-    """Graphs in this space join the landmarks, which keep their labels."""
+    """The span of up to `count` landmarks. Each has the label of the samples that it is the mean of."""
     groups = _landmark_groups(labels if supervised else np.full(len(labels), -1), count)
-    basis = np.vstack([shell.scaling(samples[group]).mean(axis=0) for group in groups])
-    shell = replace(shell, basis=basis)
-    gram = kernel_sum(shell.kernels, basis, basis)
+    landmarks = np.vstack([feature_map.scaling(samples[group]).mean(axis=0) for group in groups])
+    landmark_labels = labels[[group[0] for group in groups]]
+    gram = kernel_sum(feature_map.kernels, landmarks, landmarks)
+
     moments = Moments(gram.mean(axis=0), balanced)
     moments.expect(labels)
-    for start in range(0, len(samples), BATCH):
-        batch = slice(start, start + BATCH)
-        moments.add(kernel_sum(shell.kernels, shell.scaling(samples[batch]), basis), labels[batch])
-    return LandmarkSpace(moments, shell, gram, labels[[group[0] for group in groups]])
+    for start in range(0, len(samples), BATCH_ROWS):
+        batch = slice(start, start + BATCH_ROWS)
+        scaled = feature_map.scaling(samples[batch])
+        moments.add(kernel_sum(feature_map.kernels, scaled, landmarks), labels[batch])
+    return LandmarkSpace(moments, replace(feature_map, basis=landmarks), gram, landmark_labels)
 
 
 def _landmark_groups(labels: Array, count: int) -> list[Array]:
@@ -73,8 +87,15 @@ def _landmark_groups(labels: Array, count: int) -> list[Array]:
     random = np.random.default_rng(0)
     groups = []
     for members in group_members(labels, random.permutation(len(labels))):
-        share = max(1, round(count * len(members) / len(labels)))
-        # Means of many would crowd at the centre of a class that is large and bent.
-        size = 1 if labels[members[0]] < 0 or share > 50 else 8 if share > 4 else len(members)
-        groups += np.array_split(members[: share * size], share)
-    return [groups[index] for index in np.sort(random.permutation(len(groups))[:count])]
+        n_groups = max(1, round(count * len(members) / len(labels)))
+        unlabelled = labels[members[0]] < 0
+        if unlabelled or n_groups > MANY_LANDMARKS:
+            # Means would crowd at the centre of a large, curved class, or of a mix of classes.
+            members = members[:n_groups]
+        elif n_groups > FEW_LANDMARKS:
+            members = members[: n_groups * SAMPLES_PER_LANDMARK]
+        groups += np.array_split(members, n_groups)
+
+    # Every class got at least one group, so there may be too many.
+    kept = np.sort(random.permutation(len(groups))[:count])
+    return [groups[index] for index in kept]

@@ -1,22 +1,69 @@
-"""MMC, PCA+LDA and SDA. docs/estimators.md describes the parameters that estimators share."""
+"""The linear estimators: MMC, PCA+LDA and SDA."""
 
 from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
 
+from idspace.arrays import Array
 from idspace.subspace.criteria import Solution, discrepancy, ratio, scaled_output
+from idspace.subspace.docstrings import with_shared_docs
 from idspace.subspace.eigen import leading, plus_ridge, positive_part
 from idspace.subspace.linear_base import LinearSubspace
 from idspace.subspace.spaces import Space
 
 
+@with_shared_docs
 class MMC(LinearSubspace):
-    """Maximum margin criterion: max tr(S_b - S_w), by Algorithm 1 of the MMC paper.
+    """Linear discriminant analysis by the maximum margin criterion, tr(S_b - S_w).
 
-    Whitens S_t + ridge, then diagonalises S_b = sum_c (m_c - m)(m_c - m)'. Directions whose eigenvalue
-    is under `threshold` are dropped. As printed: `MMC(**MMC.PRINTED)`, for which Euclidean distance is
-    the Mahalanobis distance of equation 6.
+    It follows Algorithm 1 of Balazia and Sojka (2016), which whitens the total scatter and then
+    diagonalises the scatter of the class means m_c about the mean m::
+
+        sum_c (m_c - m)(m_c - m)' u = lambda (S_t + r I) u
+
+    {scatters}
+
+    ``MMC(**MMC.PRINTED)`` is the method as printed, for which Euclidean distance between templates is the
+    Mahalanobis distance of equation 6. The default adds the ridge, because whitening noise ruins data with
+    many features, and has no threshold, because that can leave no direction.
+
+    Parameters
+    ----------
+    {n_components}
+    {ridge}
+    {linear_scaling}
+    threshold : float, default=0
+        Directions whose eigenvalue lambda is below it are dropped. The paper has 1/2.
+    {output}
+    {balanced}
+
+    Attributes
+    ----------
+    {classes_}
+    {solution_attributes}
+    {input_attributes}
+
+    References
+    ----------
+    {balazia_2016}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn.neighbors import KNeighborsClassifier
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from idspace.subspace import MMC
+    >>> X, y = load_wine(return_X_y=True)
+    >>> model = make_pipeline(MMC(), KNeighborsClassifier(1)).fit(X[::2], y[::2])
+    >>> model.score(X[1::2], y[1::2]) > 0.9
+    True
+
+    It can also learn a batch at a time, and a batch may bring new classes:
+
+    >>> mmc = MMC().partial_fit(X[y < 2], y[y < 2])
+    >>> mmc.partial_fit(X[y == 2], y[y == 2]).transform(X).shape
+    (178, 2)
     """
 
     PRINTED: ClassVar[dict[str, Any]] = {
@@ -47,15 +94,58 @@ class MMC(LinearSubspace):
 
     def _solve(self, space: Space) -> Solution:
         values, projection = ratio(space, np.ones(len(space.counts)), self._settings)
-        values = values[values >= self.threshold]
-        return values, projection.rescaled(np.ones(len(values)))
+        kept = values[values >= self.threshold]
+        return kept, projection.rescaled(np.ones(len(kept)))
 
 
+@with_shared_docs
 class PCALDA(LinearSubspace):
-    """LDA on the leading principal components: Algorithm 2 of the MMC paper.
+    """Linear discriminant analysis on the leading principal components.
 
-    `n_principal` is their number: "classes" as printed, or "auto" for those whose variance is above the
-    ridge. `class_sums` weighs every class alike, as equation 3 does. As printed: `PCALDA(**PCALDA.PRINTED)`.
+    It follows Algorithm 2 of Balazia and Sojka (2016). With the principal axes as the columns of P, the
+    directions are P v, where::
+
+        P' S_b P v = lambda P' (S_t + r I) P v
+
+    {scatters}
+
+    ``PCALDA(**PCALDA.PRINTED)`` is the method as printed.
+
+    Parameters
+    ----------
+    {n_components}
+    n_principal : int, "auto" or "classes", default="auto"
+        The number of principal components. "classes" takes one for each class, as the paper does. "auto"
+        takes all whose variance is above r, and at least one for each class.
+    class_sums : bool, default=False
+        Whether the criterion takes the scatters of the paper's equation 3, in which every class weighs
+        alike but the mean is that of all samples. The output is still scaled by the scatter of all samples.
+        It has no effect with `balanced`.
+    {ridge}
+    {linear_scaling}
+    {output}
+    {balanced}
+
+    Attributes
+    ----------
+    {classes_}
+    {solution_attributes}
+    {input_attributes}
+
+    References
+    ----------
+    {balazia_2016}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn.neighbors import KNeighborsClassifier
+    >>> from sklearn.pipeline import make_pipeline
+    >>> from idspace.subspace import PCALDA
+    >>> X, y = load_wine(return_X_y=True)
+    >>> model = make_pipeline(PCALDA(n_principal=8), KNeighborsClassifier(1)).fit(X[::2], y[::2])
+    >>> model.score(X[1::2], y[1::2]) > 0.9
+    True
     """
 
     PRINTED: ClassVar[dict[str, Any]] = {
@@ -88,28 +178,83 @@ class PCALDA(LinearSubspace):
         self.balanced = balanced
 
     def _solve(self, space: Space) -> Solution:
-        classes, ridge = len(space.counts), self._settings.ridge * space.variance
-        between, total = space.between, space.total
+        settings = self._settings
+        ridge = settings.ridge * space.variance
+        between, total = self._scatters(space)
+        variances, axes = positive_part(total)
+        axes = axes[:, : self._count_principal(variances, ridge)]
+        # S_b against S_t has the same eigenvectors as S_b against S_w, and S_t is never singular here.
+        denominator = plus_ridge(axes.T @ total @ axes, ridge)
+        values, directions = leading(axes.T @ between @ axes, denominator, settings.count)
+        return values, scaled_output(space, axes @ directions, settings)
+
+    def _scatters(self, space: Space) -> tuple[Array, Array]:
+        """The criterion's S_b and S_t."""
         if self.class_sums and not self.balanced:
-            shares = space.balancing_weights
-            between, total = space.means.T @ space.means / classes, space.scatter(sparse.diags_array(shares))
-        variances, principal = positive_part(total)
-        named = {"classes": classes, "auto": max(classes, np.count_nonzero(variances > ridge))}
-        principal = principal[
-            :, : named[self.n_principal] if isinstance(self.n_principal, str) else self.n_principal
-        ]
-        # S_b against S_t has the eigenvectors of S_b against S_w, and S_t is never singular here.
-        between, total = (principal.T @ scatter @ principal for scatter in (between, total))
-        values, directions = leading(between, plus_ridge(total, ridge), self._settings.count)
-        return values, scaled_output(space, principal @ directions, self._settings)
+            between = space.means.T @ space.means / len(space.counts)
+            return between, space.scatter(sparse.diags_array(space.balancing_weights))
+        return space.between, space.total
+
+    def _count_principal(self, variances: Array, ridge: float) -> int:
+        if not isinstance(self.n_principal, str):
+            return self.n_principal
+        if self.n_principal == "classes":
+            return len(self.classes_)
+        return max(len(self.classes_), int(np.count_nonzero(variances > ridge)))
 
 
+@with_shared_docs
 class SDA(LinearSubspace):
-    """Semi-supervised discriminant analysis, with J = X L X' over a graph of all samples.
+    """Semi-supervised discriminant analysis, which keeps neighbouring samples close.
 
-    "ratio": max S_b / (S_t + beta J + ridge), equation 12 of the MAKSDA paper.
-    "discrepancy": max between S_b - S_t - beta J, equation 15. As printed: `SDA(**SDA.PRINTED)`.
-    Samples whose label is `unlabeled` enter through J alone.
+    The roughness J = X L X' comes from the Laplacian L of a neighbour graph over all samples, and
+    unlabelled samples enter through it alone. The two criteria are equations 12 and 15 of Wang et al.
+    (2013)::
+
+        ratio          S_b u = lambda (S_t + beta J + r I) u
+        discrepancy    (between S_b - S_t - beta J) u = lambda u
+
+    {scatters}
+    Under "ratio", the scatter that the output whitens includes beta J.
+
+    ``SDA(**SDA.PRINTED)`` is the method as printed.
+
+    Parameters
+    ----------
+    {n_components}
+    criterion : {"ratio", "discrepancy"}, default="ratio"
+        Which of the two problems is solved.
+    {manifold_graph}
+    {between}
+    {unlabeled}
+    {ridge}
+    {linear_scaling}
+    {output}
+    {balanced}
+
+    Attributes
+    ----------
+    {classes_}
+    {solution_attributes}
+    {input_attributes}
+
+    References
+    ----------
+    {cai_2007}
+
+    {wang_2013}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from idspace.subspace import SDA
+    >>> X, y = load_wine(return_X_y=True)
+    >>> y[::2] = -1  # Half of the samples have no label.
+    >>> model = SDA(unlabeled=-1).fit(X, y)
+    >>> model.classes_
+    array([0, 1, 2])
+    >>> model.transform(X).shape
+    (178, 2)
     """
 
     PRINTED: ClassVar[dict[str, Any]] = {

@@ -185,6 +185,7 @@ class LinearSubspace(Subspace, ABC):
         def attempt(mode: str, _width: float) -> Trial:
             return validate(gram_of(mode, validate.rows), ridge)
 
-        self.scaling_, _, best_ridge = search(attempt, modes, widths=[1])
+        choice = search(attempt, modes, widths=[1])
+        self.scaling_ = choice.scaling
         # The ridge acts as a prior, whose weight falls in proportion as samples are added.
-        self._settle_ridge(best_ridge * share)
+        self._settle_ridge(choice.ridge * share)

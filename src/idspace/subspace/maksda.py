@@ -4,20 +4,70 @@ from typing import Any, ClassVar
 
 from idspace.subspace.adaptive_kernel import deformation_matrix
 from idspace.subspace.criteria import Solution, discrepancy
+from idspace.subspace.docstrings import with_shared_docs
 from idspace.subspace.eigen import plus_ridge
 from idspace.subspace.kernel_base import KernelSubspace
 from idspace.subspace.kernels import KernelFunction
 from idspace.subspace.spaces import Space
 
 
+@with_shared_docs
 class MAKSDA(KernelSubspace):
-    """max between S_b - S_t - beta X L X', in the space of the manifold adaptive kernel (equation 36).
+    """Manifold adaptive kernel semi-supervised discriminant analysis.
 
-    That kernel is the base kernel under the norm I + deformation X M X', with the M of equation 34,
-    so it enters as the eigenproblem's constraint. `deformation=0` gives the base kernel.
+    It maximises a discrepancy in the space of the `ManifoldAdaptiveKernel`, as in equation 36 of Wang et
+    al. (2013). That space is the base kernel's under another norm, so the problem is::
 
-    The printed `between=1` has no positive eigenvalue, and picks the directions in which the data hardly
-    varies. As printed: `MAKSDA(**MAKSDA.PRINTED)`. docs/estimators.md describes the other parameters.
+        (between S_b - S_t - beta J) u = lambda (I + deformation X M X') u
+
+    {kernel_scatters}
+    The columns of X are the samples there. J = X L X' is the roughness over a neighbour graph of all
+    samples, labelled or not. M is the matrix of equation 34, which `balanced` does not change. The ridge
+    enters only the choice of `between` and the scaling of the output.
+
+    ``MAKSDA(**MAKSDA.PRINTED)`` is the method as printed. The default differs in `between`, the consistent
+    graph and self-training.
+
+    Parameters
+    ----------
+    {n_components}
+    {deformation}
+    {between}
+    {manifold_graph}
+    {unlabeled}
+    {self_training}
+    {ridge}
+    {output}
+    {balanced}
+    {kernel}
+    {width}
+    {degree_and_coef0}
+    {kernel_scaling}
+    {n_landmarks}
+
+    Attributes
+    ----------
+    {classes_}
+    {solution_attributes}
+    {width_}
+    {kernel_}
+    {input_attributes}
+
+    References
+    ----------
+    {wang_2013}
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from idspace.subspace import MAKSDA
+    >>> X, y = load_wine(return_X_y=True)
+    >>> y[::2] = -1  # Half of the samples have no label.
+    >>> model = MAKSDA(unlabeled=-1).fit(X, y)
+    >>> model.classes_
+    array([0, 1, 2])
+    >>> model.transform(X).shape
+    (178, 2)
     """
 
     PRINTED: ClassVar[dict[str, Any]] = {
@@ -77,8 +127,9 @@ class MAKSDA(KernelSubspace):
         self.n_landmarks = n_landmarks
 
     def _solve(self, space: Space) -> Solution:
-        roughness, norm = self.beta * space.roughness(self.n_neighbors, self.graph), None
+        roughness = self.beta * space.roughness(self.n_neighbors, self.graph)
+        norm = None
         if self.deformation:
-            bend = self.deformation * deformation_matrix(space.distances, space.labels, self.k1, self.k2)
-            norm = plus_ridge(space.nodes.T @ bend @ space.nodes, 1)
+            m = self.deformation * deformation_matrix(space.distances, space.labels, self.k1, self.k2)
+            norm = plus_ridge(space.nodes.T @ m @ space.nodes, 1)
         return discrepancy(space, self.between, roughness, self._settings, norm)

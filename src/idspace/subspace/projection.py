@@ -8,14 +8,15 @@ import numpy as np
 from idspace.arrays import Array, Arrays
 from idspace.subspace.kernels import Kernel, Scaling, kernel_sum
 
-BATCH_VALUES = 2**23
+BATCH_VALUES = 2**23  # bounds the memory of a batch's scaled samples and kernel values
 
 
 @dataclass(frozen=True)
 class Projection:
-    """x to k(scaling(x), basis) @ weights + offset; with no kernels, scaling(x) @ weights + offset.
+    """The map from samples to templates.
 
-    Until it has weights, it stops before them.
+    With kernels, x maps to k(scaling(x), basis) @ weights + offset, where k is their sum. Without, it maps
+    to scaling(x) @ weights + offset. While `weights` is empty, the map ends before that product.
     """
 
     scaling: Scaling
@@ -25,10 +26,10 @@ class Projection:
     basis: Array = field(default_factory=lambda: np.empty((0, 0)))
 
     def __call__(self, samples: Array) -> Array:
-        step = max(1, BATCH_VALUES // max(len(self.weights), samples.shape[1]))
-        return np.vstack(
-            [self._project(samples[start : start + step]) for start in range(0, len(samples), step)]
-        )
+        """The templates of `samples`, one in each row."""
+        batch_rows = max(1, BATCH_VALUES // max(len(self.weights), samples.shape[1]))
+        starts = range(0, len(samples), batch_rows)
+        return np.vstack([self._project(samples[start : start + batch_rows]) for start in starts])
 
     def _project(self, samples: Array) -> Array:
         scaled = self.scaling(samples)
@@ -47,6 +48,7 @@ class Projection:
         return replace(self, weights=(matrix.T @ self.weights.T).T, offset=self.offset @ matrix)
 
     def to_arrays(self) -> Arrays:
+        """The projection as arrays of numbers and text. Its kernels must be named ones."""
         scaling = {name: np.asarray(value) for name, value in vars(self.scaling).items() if value is not None}
         kernels = np.array(json.dumps([asdict(kernel) for kernel in self.kernels]))
         return {
@@ -59,6 +61,7 @@ class Projection:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> "Projection":
+        """The projection that `to_arrays` stored."""
         scaling = Scaling(arrays["centre"], arrays.get("spread"), bool(arrays["per_sample"]))
         kernels = tuple(Kernel(**fields) for fields in json.loads(str(arrays["kernels"])))
         return cls(scaling, arrays["weights"], arrays["offset"], kernels, arrays["basis"])

@@ -97,7 +97,7 @@ class Space(ABC):
         return np.asarray(self.nodes.T @ (matrix @ self.nodes) / np.count_nonzero(self.labels >= 0))
 
     def roughness(self, n_neighbors: int, graph: str) -> Array:
-        """J = X L X', over the neighbour graph of all nodes (MAKSDA paper, equation 9)."""
+        """J = X L X', over the neighbour graph of all nodes (Wang et al., 2013, equation 9)."""
         edges = manifold_graph(self.distances, self.labels, n_neighbors, graph)
         return self.scatter(laplacian(self.weighted(edges)))
 
@@ -214,6 +214,8 @@ class GramSpace(Space):
         centred = self._gram - self._mean_products
         centred -= (self._mean_products - self._weights @ self._mean_products)[:, None]
         class_products = self._class_means(centred)
+        # This mean is zero but for rounding errors, which a small ridge would magnify.
+        class_products -= self.priors @ class_products
 
         # Column c gives the mean of class c, less the overall mean, as a combination of the samples.
         is_member = self.labels[:, None] == np.arange(len(self.counts))

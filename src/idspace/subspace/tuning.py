@@ -1,116 +1,193 @@
 """Choosing scaling, width and ridge from the training data, by closed-form leave-one-out."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from idspace.arrays import Array, unit
+from idspace.arrays import Array, group_members, unit
+from idspace.subspace.kernels import centred_gram
 
-MOST_SAMPLES = 1_000
+# These bound the cost. Each trial takes an eigendecomposition of the subset's Gram matrix.
+MAX_SAMPLES = 1_000
+ROWS_INSPECTED = 200  # by `scalings_to_try`
+
+# These were chosen by comparing variants on the sets of docs/results.md.
 RIDGES = np.geomspace(1e-1, 1e-7, 13)  # relative to the total variance
 WIDTHS = 0.02, 0.08, 0.25, 1.0, 4.0, 16.0  # relative to the mean squared distance
-USUAL_WIDTH, USUAL_RIDGE = 4.0, 1e-3
-CLEAR_GAIN = 0.003
+USUAL_RIDGE = 1e-3  # where the data gives no way to choose
+USUAL_WIDTH = 4.0  # likewise, and where the search starts
+SCALING_GAIN = 0.003  # the gain in merit for which a scaling replaces a simpler one
+WIDTH_GAIN = 0.0003  # the gain in merit for which the search goes on to the next width
+MARGIN_SLOPE = 4  # how steeply a sample's merit rises with its margin
+FEW_CLASSES = 5  # up to this many, outputs are compared as they are, and above it by direction
+MIN_CLASSES = 25  # large classes are thinned so that the subset has room for this many
+UNEVEN_FEATURES = 2.5  # features are uneven if the largest deviation is this many times a low one
+LOW_QUANTILE = 0.1  # of the features' deviations, which counts as a low one
+UNEVEN_SAMPLES = 0.1  # samples are uneven if their deviations vary by this share of their mean
+MIN_FEATURES_PER_SAMPLE = 16  # a sample with fewer is never standardised on its own
+
+# These guard against rounding.
+MIN_RIDGE = 1e-10
+MERIT_TOLERANCE = 1e-9
+LEVERAGE_JITTER = 1e-12
 
 
 class Trial(NamedTuple):
+    """How well a ridge did. The merit lies from -1 to 1, or is -inf if nothing could be validated."""
+
     merit: float
     ridge: float
 
 
-class Validation:
-    """Leave-one-recording-out ridge regression onto the classes, on a bounded subset of whole classes.
+class Choice(NamedTuple):
+    """The outcome of a search."""
 
-    It has the span of the ridge Fisher discriminant, and one eigendecomposition serves every ridge.
+    scaling: str
+    width: float
+    ridge: float
+
+
+class Validation:
+    """Leave-one-group-out ridge regression onto the classes, on a bounded subset of the samples.
+
+    The regression spans the same subspace as the ridge Fisher discriminant, and one eigendecomposition
+    serves every ridge. Without groups, each sample is a group of its own.
     """
 
     def __init__(self, labels: Array, groups: Array | None) -> None:
         self.rows = _subset(labels)
-        self.shrink = len(self.rows) / np.count_nonzero(labels >= 0)
-        self.labels = np.unique(labels[self.rows], return_inverse=True)[1]
-        ids = (
-            np.arange(len(self.rows))
-            if groups is None
-            else np.unique(groups[self.rows], return_inverse=True)[1]
-        )
-        recordings = np.bincount(np.unique([self.labels, ids], axis=1)[0])
-        # A class with one recording cannot be recognised once that is left out.
-        self.scored = (recordings[self.labels] > 1) & (len(recordings) > 1)
-        members = [np.flatnonzero(ids == each) for each in np.unique(ids[self.scored])]
-        self.folds = [np.array([m for m in members if len(m) == size]) for size in {len(m) for m in members}]
+        self._share = len(self.rows) / np.count_nonzero(labels >= 0)
+        self._labels = _renumbered(labels[self.rows])
+        group_ids = np.arange(len(self.rows)) if groups is None else _renumbered(groups[self.rows])
+
+        # A class with one group cannot be recognised once that is left out, so it is not scored.
+        class_group_pairs = np.unique([self._labels, group_ids], axis=1)
+        groups_per_class = np.bincount(class_group_pairs[0])
+        self._scored = (groups_per_class[self._labels] > 1) & (len(groups_per_class) > 1)
+
+        # A fold holds the rows of all groups of one size, shape (groups, size), to solve them in one call.
+        by_size = defaultdict(list)
+        for members in group_members(group_ids):
+            if self._scored[members].any():
+                by_size[len(members)].append(members)
+        self.folds = [np.array(same_size) for same_size in by_size.values()]
 
     def __call__(self, gram: Array, ridge: float | None = None) -> Trial:
-        """The best ridge for the Gram matrix of `rows`, or how well the given `ridge` does."""
-        size = len(gram)
-        centred = gram - gram.mean(axis=0)
-        centred -= centred.mean(axis=1, keepdims=True)
+        """The best ridge for the Gram matrix of `rows`, or how well the given `ridge` does.
+
+        Ridges are meant for all the samples. A ridge acts as a prior, so on the subset it counts for more.
+        """
+        centred = centred_gram(gram)
         if not self.folds or not centred.trace() > 0:
             return Trial(-np.inf, USUAL_RIDGE if ridge is None else ridge)
         values, vectors = np.linalg.eigh(centred)
         values = values.clip(0)
-        targets = np.eye(self.labels.max() + 1)[self.labels]
+        targets = np.eye(self._labels.max() + 1)[self._labels]
         targets -= targets.mean(axis=0)
-        rotated, best = vectors.T @ targets, Trial(-np.inf, USUAL_RIDGE)
-        parts = [vectors[fold] for fold in self.folds]
-        for candidate in RIDGES if ridge is None else [max(ridge / self.shrink, 1e-10)]:
-            gain = values / (values + candidate * values.sum())
-            errors = targets - vectors @ (gain[:, None] * rotated)
-            for fold, part in zip(self.folds, parts, strict=True):
-                leverage = (part * gain) @ part.transpose(0, 2, 1) + 1 / size
-                errors[fold] = np.linalg.solve(np.eye(fold.shape[1]) * (1 + 1e-12) - leverage, errors[fold])
-            merit = self._merit((targets - errors)[self.scored])
-            if merit > best.merit + 1e-9:
-                best = Trial(merit, float(candidate * self.shrink) if ridge is None else ridge)
+        rotated_targets = vectors.T @ targets
+
+        def merit_of(subset_ridge: float) -> float:
+            shrinkage = values / (values + subset_ridge * values.sum())
+            residuals = targets - vectors @ (shrinkage[:, None] * rotated_targets)
+            outputs = targets - self._held_out(residuals, vectors, shrinkage)
+            return self._merit(outputs[self._scored])
+
+        if ridge is not None:
+            return Trial(merit_of(max(ridge / self._share, MIN_RIDGE)), ridge)
+        best = Trial(-np.inf, USUAL_RIDGE)
+        for candidate in RIDGES:
+            merit = merit_of(candidate)
+            if merit > best.merit + MERIT_TOLERANCE:
+                best = Trial(merit, float(candidate * self._share))
         return best
 
+    def _held_out(self, residuals: Array, vectors: Array, shrinkage: Array) -> Array:
+        """The residuals that each group would have if the regression were fitted without it.
+
+        They are (I - H)^-1 times its residuals in the full fit, where H is its block of the hat matrix.
+        """
+        held_out = residuals.copy()
+        intercept_leverage = 1 / len(vectors)
+        for fold in self.folds:
+            rows = vectors[fold]
+            leverage = (rows * shrinkage) @ rows.transpose(0, 2, 1) + intercept_leverage
+            identity = np.eye(fold.shape[1]) * (1 + LEVERAGE_JITTER)
+            held_out[fold] = np.linalg.solve(identity - leverage, residuals[fold])
+        return held_out
+
     def _merit(self, outputs: Array) -> float:
-        """A smooth accuracy: the margin of the right class over the best other, squashed."""
-        own = np.arange(len(outputs)), self.labels[self.scored]
-        outputs = unit(outputs) if outputs.shape[1] > 5 else outputs  # few classes give too few angles
-        right = outputs[own].copy()
-        outputs[own] = -np.inf
-        return float(np.mean(np.tanh(4 * (right - outputs.max(axis=1)))))
+        """A smooth accuracy: the mean tanh of the right class's margin over the best other class."""
+        if outputs.shape[1] > FEW_CLASSES:
+            outputs = unit(outputs)
+        is_right = self._labels[self._scored, None] == np.arange(outputs.shape[1])
+        margins = outputs[is_right] - np.where(is_right, -np.inf, outputs).max(axis=1)
+        return float(np.mean(np.tanh(MARGIN_SLOPE * margins)))
+
+
+def _renumbered(values: Array) -> Array:
+    """Numbers from 0 that are equal where `values` are."""
+    return np.unique(values, return_inverse=True)[1]
 
 
 def _subset(labels: Array) -> Array:
-    known = np.flatnonzero(labels >= 0)
-    if len(known) <= MOST_SAMPLES:
-        return known
-    shuffled = np.random.default_rng(0).permutation(known)
-    classes = list(dict.fromkeys(labels[shuffled].tolist()))[:MOST_SAMPLES]
-    each = MOST_SAMPLES // min(len(classes), 25)
-    return np.sort(
-        np.concatenate([shuffled[labels[shuffled] == label][:each] for label in classes])[:MOST_SAMPLES]
-    )
+    """The rows to validate on: all labelled ones if they are few, and otherwise some classes at random."""
+    labelled = np.flatnonzero(labels >= 0)
+    if len(labelled) <= MAX_SAMPLES:
+        return labelled
+    shuffled = np.random.default_rng(0).permutation(labelled)
+    shuffled_labels = labels[shuffled]
+    classes = list(dict.fromkeys(shuffled_labels.tolist()))  # in the order of their first appearance
+    per_class = MAX_SAMPLES // min(len(classes), MIN_CLASSES)
+    rows: list[int] = []
+    for label in classes:
+        rows.extend(shuffled[shuffled_labels == label][:per_class])
+        if len(rows) >= MAX_SAMPLES:
+            break
+    return np.sort(rows[:MAX_SAMPLES])
 
 
 def scalings_to_try(samples: Array, per_sample: bool) -> list[str]:
-    """Only those that would change something."""
+    """The scalings that would change these samples much, after "none". `per_sample` admits "samples"."""
     modes = ["none"]
-    some = samples[:: max(1, len(samples) // 200)]
-    spreads = some.std(axis=0)
-    if spreads.any() and spreads.max() > 2.5 * np.quantile(spreads[spreads > 0], 0.1):
+    some = samples[:: max(1, len(samples) // ROWS_INSPECTED)]
+
+    by_feature = some.std(axis=0)
+    varying = by_feature[by_feature > 0]
+    if varying.size and varying.max() > UNEVEN_FEATURES * np.quantile(varying, LOW_QUANTILE):
         modes.append("features")
-    if per_sample and samples.shape[1] >= 16 and some.std(axis=1).std() > 0.1 * some.std(axis=1).mean():
-        modes.append("samples")
+
+    if per_sample and samples.shape[1] >= MIN_FEATURES_PER_SAMPLE:
+        by_sample = some.std(axis=1)
+        if by_sample.std() > UNEVEN_SAMPLES * by_sample.mean():
+            modes.append("samples")
     return modes
 
 
 def search(
     attempt: Callable[[str, float], Trial], scalings: Sequence[str], widths: Sequence[float]
-) -> tuple[str, float, float]:
-    """The best scaling at the usual width, then a climb through the widths: scaling, width and ridge."""
-    place = start = widths.index(USUAL_WIDTH) if USUAL_WIDTH in widths else 0
-    scaling, best = scalings[0], attempt(scalings[0], widths[start])
-    for other in scalings[1:]:
-        if (trial := attempt(other, widths[start])).merit > best.merit + CLEAR_GAIN:
-            scaling, best = other, trial
-    for step in (-1, 1):
-        while 0 <= place + step < len(widths):
-            if not (trial := attempt(scaling, widths[place + step])).merit > best.merit + CLEAR_GAIN / 10:
+) -> Choice:
+    """Find the best scaling at the usual width, then move along the sorted `widths` while that helps."""
+    start = widths.index(USUAL_WIDTH) if USUAL_WIDTH in widths else 0
+    width = widths[start]
+    scaling = scalings[0]
+    best = attempt(scaling, width)
+    for candidate in scalings[1:]:
+        trial = attempt(candidate, width)
+        if trial.merit > best.merit + SCALING_GAIN:
+            scaling = candidate
+            best = trial
+
+    narrower = widths[:start][::-1]
+    wider = widths[start + 1 :]
+    for direction in (narrower, wider):
+        for next_width in direction:
+            trial = attempt(scaling, next_width)
+            if not trial.merit > best.merit + WIDTH_GAIN:
                 break
-            place, best = place + step, trial
-        if place != start:
+            width = next_width
+            best = trial
+        if width != widths[start]:
             break
-    return scaling, widths[place], best.ridge
+    return Choice(scaling, width, best.ridge)

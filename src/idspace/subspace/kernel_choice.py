@@ -1,0 +1,127 @@
+"""Choosing the scaling, the width and the ridge of a kernel estimator."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from idspace.arrays import Array, squared_distances
+from idspace.subspace.kernels import Kernel, Scaling, gram_variance, kernel_sum
+from idspace.subspace.precision import working_dtype
+from idspace.subspace.tuning import (
+    USUAL_RIDGE,
+    USUAL_WIDTH,
+    WIDTHS,
+    Choice,
+    Trial,
+    Validation,
+    scalings_to_try,
+    search,
+)
+
+
+@dataclass(frozen=True)
+class KernelOptions:
+    """An estimator's parameters, some of which may be "auto"."""
+
+    kernels: list[Kernel]  # each still without its gamma
+    scaling: str
+    width: float | str
+    gamma: float | None
+    ridge: float | None  # as a share of the total variance, or None if it is to be chosen
+    exact: bool  # whether the fit does without landmarks
+
+    @property
+    def precomputed(self) -> bool:
+        """Whether the samples are kernel values already."""
+        return self.kernels[0].name == "precomputed"
+
+    @property
+    def named(self) -> bool:
+        """Whether all kernels are built in, so that it is known what moving the samples does to them."""
+        return not self.precomputed and all(isinstance(kernel.name, str) for kernel in self.kernels)
+
+    @property
+    def sized_to_data(self) -> bool:
+        """Whether the kernels take their size from the data. Otherwise they apply to the samples as given."""
+        return self.named and self.gamma is None
+
+    @property
+    def centred(self) -> bool:
+        """Whether the samples are centred. That changes nothing under a linear or a Gaussian kernel."""
+        return self.sized_to_data or all(kernel.name in ("linear", "gaussian") for kernel in self.kernels)
+
+    @property
+    def widths(self) -> list[float]:
+        """The widths to try."""
+        if not isinstance(self.width, str):
+            return [self.width]
+        has_width = any(kernel.name != "linear" for kernel in self.kernels)
+        if self.width == "auto" and self.sized_to_data and has_width:
+            return list(WIDTHS)
+        return [USUAL_WIDTH]
+
+    def scalings(self, samples: Array) -> list[str]:
+        """The scalings to try."""
+        if self.scaling == "auto":
+            return scalings_to_try(samples, per_sample=True) if self.sized_to_data else ["none"]
+        if self.precomputed and self.scaling != "none":
+            raise ValueError("a precomputed kernel cannot be scaled")
+        return [self.scaling]
+
+    def dtype(self, samples: Array) -> type[np.floating]:
+        """The precision of the Gram matrix. Landmarks or a very narrow kernel would magnify its errors."""
+        if self.exact and self.sized_to_data and min(self.widths) >= min(WIDTHS):
+            return working_dtype(samples, self.ridge)
+        return np.float64
+
+    def sized_kernels(self, scaled: Array, width: float) -> list[Kernel]:
+        """The kernels, each with the gamma that `width` means for these scaled samples."""
+        return [replace(kernel, gamma=self._gamma(kernel, scaled, width)) for kernel in self.kernels]
+
+    def _gamma(self, kernel: Kernel, scaled: Array, width: float) -> float:
+        features = kernel.view(scaled)
+        if self.width == "mean-distance" and kernel.name == "gaussian":
+            n_pairs = len(features) * (len(features) - 1)
+            sigma = np.sqrt(squared_distances(features, features)).sum() / n_pairs
+            return float(1 / (2 * sigma**2))
+        if self.gamma is not None:
+            return float(self.gamma)
+        mean_squared_distance = 2 * float(features.var(axis=0).sum())
+        return 1 / (width * mean_squared_distance) if mean_squared_distance else 1.0
+
+
+class KernelChoice(NamedTuple):
+    """What was chosen, and the scaling and kernels that it gives."""
+
+    choice: Choice
+    scaling: Scaling
+    kernels: list[Kernel]
+
+
+def choose_kernels(options: KernelOptions, samples: Array, validate: Validation) -> KernelChoice:
+    """Make the automatic choices. Several kernels are judged by their sum, each at a variance of 1."""
+    modes = options.scalings(samples)
+    widths = options.widths
+    dtype = options.dtype(samples)
+    scalings = {mode: Scaling.fit(samples, mode, options.centred, dtype) for mode in modes}
+    subset = samples[validate.rows]
+    scaled = {mode: scaling(subset) for mode, scaling in scalings.items()}
+
+    def attempt(mode: str, width: float) -> Trial:
+        rows = scaled[mode]
+        if options.precomputed:
+            return validate(rows[:, validate.rows], options.ridge)
+        total = np.zeros((len(rows), len(rows)))
+        for kernel in options.sized_kernels(rows, width):
+            gram = kernel_sum([kernel], rows, rows)
+            total += gram / gram_variance(gram)
+        return validate(total, options.ridge)
+
+    anything_to_choose = options.ridge is None or len(modes) > 1 or len(widths) > 1
+    if anything_to_choose and validate.folds:
+        choice = search(attempt, modes, widths)
+    else:
+        choice = Choice(modes[0], widths[0] if len(widths) == 1 else USUAL_WIDTH, USUAL_RIDGE)
+    kernels = options.sized_kernels(scaled[choice.scaling], choice.width)
+    return KernelChoice(choice, scalings[choice.scaling], kernels)
