@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import pywt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.signal import fftconvolve
@@ -42,6 +43,14 @@ def test_wavelet_faces_have_the_papers_size_and_keep_a_flat_image_flat():
     np.testing.assert_allclose(
         WaveletFeatures().fit_transform(np.ones((3, 112, 92))), np.full((3, 59 * 49), 2)
     )
+
+
+def test_wavelet_features_are_the_low_pass_convolution_at_every_second_pixel():
+    image = np.random.default_rng(0).random((20, 14))
+    low_pass = pywt.Wavelet("db4").dec_lo
+    mirrored = np.pad(image, len(low_pass) - 1, "symmetric")
+    expected = fftconvolve(mirrored, np.outer(low_pass, low_pass), "valid")[1::2, 1::2]
+    np.testing.assert_allclose(WaveletFeatures().transform([image])[0], expected.ravel())
 
 
 @pytest.mark.parametrize("features", [GaborFeatures(), WaveletFeatures()])

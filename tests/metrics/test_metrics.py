@@ -14,7 +14,8 @@ tied = st.lists(st.integers(0, 6), min_size=1, max_size=25)
 
 @given(tied, tied)
 def test_curves_and_areas_are_scikit_learns_under_ties(genuine, impostor):
-    truth, scores = [1] * len(genuine) + [0] * len(impostor), genuine + impostor
+    truth = [1] * len(genuine) + [0] * len(impostor)
+    scores = genuine + impostor
     far, tar, _ = peer.roc_curve(truth, scores, drop_intermediate=False)
     assert_allclose(metrics.roc(genuine, impostor), [far, tar], atol=1e-12)
     assert metrics.auc(genuine, impostor) == pytest.approx(peer.roc_auc_score(truth, scores))
@@ -31,7 +32,8 @@ def test_curves_and_areas_are_scikit_learns_under_ties(genuine, impostor):
 
 def test_eer_agrees_with_score_analysis_and_has_the_right_extremes():
     random = np.random.default_rng(0)
-    genuine, impostor = random.normal(2, 1, 3_000), random.normal(0, 1, 9_000)
+    genuine = random.normal(2, 1, 3_000)
+    impostor = random.normal(0, 1, 9_000)
     assert metrics.eer(genuine, impostor) == pytest.approx(Scores(genuine, impostor).eer()[1], abs=1e-3)
     assert [metrics.eer([1, 1], [1]), metrics.eer([2], [1]), metrics.eer([1], [2])] == [0.5, 0, 1]
 
@@ -46,7 +48,8 @@ def test_nan_and_no_scores_are_refused(figure, genuine, cause):
 
 
 def test_ranks_are_scikit_learns_and_ties_count_as_chance():
-    scores, truth = np.random.default_rng(0).random((50, 6)), np.arange(50) % 6
+    scores = np.random.default_rng(0).random((50, 6))
+    truth = np.arange(50) % 6
     assert_allclose(
         metrics.cmc(scores, truth)[:5], [peer.top_k_accuracy_score(truth, scores, k=k) for k in range(1, 6)]
     )
@@ -56,11 +59,9 @@ def test_ranks_are_scikit_learns_and_ties_count_as_chance():
 
 def test_a_failed_probe_is_wrong_at_every_rank():
     scores = [[0.9, 0.1], [-np.inf, -np.inf]]
-    assert [
-        *metrics.cmc(scores, [0, 1]),
-        metrics.rank_k(scores, [0, 1], 5),
-        metrics.failure_rate(scores),
-    ] == [0.5] * 4
+    assert metrics.cmc(scores, [0, 1]).tolist() == [0.5, 0.5]
+    assert metrics.rank_k(scores, [0, 1], 5) == 0.5
+    assert metrics.failure_rate(scores) == 0.5
 
 
 def test_fnir_counts_wrong_names_and_low_scores():
@@ -77,7 +78,8 @@ def test_separability_is_equations_17_to_20():
     centres = np.array([each.mean(axis=0) for each in classes])
     offsets = np.linalg.norm(points - centres[labels], axis=1)
     means = np.array([cdist(points, each).mean(axis=1) for each in classes]).T
-    a, b = means[np.arange(16), labels], np.where(np.eye(3)[labels], np.inf, means).min(axis=1)
+    a = means[np.arange(16), labels]
+    b = np.where(np.eye(3)[labels], np.inf, means).min(axis=1)
     expected = [
         peer.davies_bouldin_score(points, labels),
         cdist(centres, centres)[np.triu_indices(3, 1)].min()
@@ -89,10 +91,12 @@ def test_separability_is_equations_17_to_20():
 
 
 def test_an_interval_does_not_narrow_with_more_scores_of_the_same_people():
-    hits = np.arange(10) % 2
-    few, many = (
-        metrics.interval(lambda rows, n=n: np.repeat(hits, n)[rows].mean(), np.repeat(np.arange(10), n))
-        for n in (1, 100)
-    )
-    assert few == many
-    assert few[0] <= 0.3 < 0.7 <= few[1]
+    def interval_with(scores_each):
+        people = np.repeat(np.arange(10), scores_each)
+        hits = people % 2
+        return metrics.interval(lambda rows: hits[rows].mean(), people)
+
+    low, high = interval_with(1)
+    assert interval_with(100) == (low, high)
+    assert 0.1 <= low <= 0.3
+    assert 0.7 <= high <= 0.9

@@ -15,6 +15,7 @@ from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.model_selection import GridSearchCV, GroupKFold, StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from idspace.subspace import (
@@ -36,6 +37,9 @@ from idspace.subspace.projection import Projection
 LINEAR = [MMC(), PCALDA(), SDA(), SDA(criterion="discrepancy")]
 KERNEL = [KPCA(), KLDA(), KLPP(), KMFA(), KSDA(), MAKSDA(), KDDA()]
 MAIN = [KLDA(), KSDA(), KMFA(), MAKSDA(), MKFD(), MMC()]
+SUPERVISED = [estimator for estimator in [*LINEAR, *KERNEL, MKFD()] if estimator.supervised]
+SEPARATED = 0.95  # the accuracy at which classes count as kept apart
+
 every = pytest.mark.parametrize("estimator", [*LINEAR, *KERNEL, MKFD()], ids=str)
 
 
@@ -57,40 +61,104 @@ def test_scikit_learns_checks(estimator, check):
     check(estimator)
 
 
+def noisy_classes(features=6):
+    """Three classes of 24 that differ in two features, under larger noise along one other direction.
+
+    The nearest neighbour by the raw features is often of another class, so only a learned map does well.
+    """
+    random = np.random.default_rng(0)
+    y = np.repeat(np.arange(3), 24)
+    X = 0.05 * random.normal(size=(len(y), features))
+    X[:, :2] += np.array([[0, 0], [1, 0], [0, 1]])[y]
+    # KDDA looks only along the differences of the class means, so the noise must not move those.
+    # Rows i and i + 2 get opposite noise, which cancels among the even rows and among the odd ones.
+    noise = 30 * random.normal(size=(len(y) // 4, 2))
+    X[:, 2:] += np.hstack([noise, -noise]).reshape(-1, 1) / np.sqrt(features - 2)
+    return X, y
+
+
 HARD = {
-    "more features than samples": lambda X, y: blobs(features=200),
-    "one sample in a class": lambda X, y: (X[7:], y[7:]),
-    "one sample in each class": lambda X, y: (X[::8], y[::8]),
-    "two classes, -1 and 1": lambda X, y: (X[:16], 2 * y[:16] - 1),
+    "more features than samples": lambda X, y: noisy_classes(features=200),
+    "one sample in a class": lambda X, y: (X[22:], y[22:]),
+    "two classes, -1 and 1": lambda X, y: (X[:48], 2 * y[:48] - 1),
     "duplicate rows": lambda X, y: (np.vstack([X, X]), np.tile(y, 2)),
-    "constant features": lambda X, y: (np.hstack([X, np.full((24, 2), 0.1)]), y),
+    "constant features": lambda X, y: (np.hstack([X, np.full((len(X), 2), 0.1)]), y),
     "string labels": lambda X, y: (X, np.array(["b", "NA", "-1"])[y]),
     "float32": lambda X, y: (X.astype(np.float32), y),
     "tiny": lambda X, y: (X * 1e-6, y),
     "huge": lambda X, y: (X * 1e6, y),
     "far from the origin": lambda X, y: (X + 1e7, y),
-    "a disconnected graph": lambda X, y: (X + 100 * np.eye(6)[y], y),
 }
 
 
-@every
+def held_out_accuracy(transformer, X, y, fitted_on=None):
+    """Train on the even rows and score the odd ones. The transformer may be given other labels."""
+    fitted = clone(transformer).fit(X[::2], (y if fitted_on is None else fitted_on)[::2])
+    classifier = KNeighborsClassifier(1).fit(fitted.transform(X[::2]), y[::2])
+    return classifier.score(fitted.transform(X[1::2]), y[1::2])
+
+
+@pytest.mark.parametrize("estimator", SUPERVISED, ids=str)
 @pytest.mark.parametrize("case", HARD)
 def test_hard_data_gives_templates_that_keep_classes_apart(estimator, case):
-    X, y = HARD[case](*blobs())
-    fitted = clone(estimator).fit(X, y)
-    templates = fitted.transform(X)
-    near = fitted.transform(X + 0.01 * X.std(axis=0))
-    assert KNeighborsClassifier(1).fit(templates, y).score(near, y) == 1
-    assert_allclose(fitted.transform(X[2:3]), templates[2:3], atol=1e-6 * np.abs(templates).max())
+    X, y = HARD[case](*noisy_classes())
+    if isinstance(estimator, KDDA):
+        # In a Gaussian kernel's space, the noise does move the class means.
+        estimator = KDDA(kernel="linear")
+    assert held_out_accuracy(estimator, X, y) >= SEPARATED
+
+
+@pytest.mark.parametrize("case", HARD)
+def test_the_separation_check_fails_without_a_transform_or_with_shuffled_labels(case):
+    X, y = HARD[case](*noisy_classes())
+    shuffled = np.random.default_rng(0).permutation(y)
+    assert held_out_accuracy(FunctionTransformer(), X, y) < SEPARATED
+    assert held_out_accuracy(KLDA(), X, y, fitted_on=shuffled) < SEPARATED
+
+
+@pytest.mark.parametrize("estimator", [KPCA(2), KLPP(2)], ids=str)
+@pytest.mark.parametrize(
+    "change",
+    [
+        pytest.param(lambda X: np.hstack([X, np.full((len(X), 200), 0.1)]), id="many constant features"),
+        pytest.param(lambda X: X.astype(np.float32), id="float32"),
+        pytest.param(lambda X: X * 1e-6, id="tiny"),
+        pytest.param(lambda X: X * 1e6, id="huge"),
+        pytest.param(lambda X: X + 1e7, id="far from the origin"),
+    ],
+)
+def test_unsupervised_templates_do_not_depend_on_the_form_of_the_data(estimator, change):
+    X, _ = noisy_classes()
+    expected = distances(clone(estimator).fit_transform(X))
+    assert_allclose(
+        distances(clone(estimator).fit_transform(change(X))), expected, atol=1e-4 * expected.max()
+    )
+
+
+@every
+@pytest.mark.parametrize("case", ["one sample in each class", "a disconnected graph", "duplicate rows"])
+def test_degenerate_training_data_still_tells_new_samples_apart(estimator, case):
+    X, y = blobs()
+    if case == "a disconnected graph":
+        X = X + 100 * np.eye(6)[y]
+    known = {
+        "one sample in each class": np.arange(0, 24, 8),
+        "a disconnected graph": np.arange(24)[np.arange(24) % 8 < 7],
+        "duplicate rows": np.tile(np.arange(0, 24, 2), 2),
+    }[case]
+    new = np.setdiff1d(np.arange(24), known)
+    model = clone(estimator).fit(X[known], y[known])
+    classifier = KNeighborsClassifier(1).fit(model.transform(X[known]), y[known])
+    assert classifier.score(model.transform(X[new]), y[new]) >= 0.9
 
 
 @pytest.mark.parametrize("estimator", KERNEL, ids=str)
 @pytest.mark.parametrize(
     "kernel", [{"kernel": "sigmoid", "width": 0.2}, {"kernel": "polynomial", "degree": 0.5, "gamma": 1}]
 )
-def test_an_indefinite_kernel_gives_finite_templates(estimator, kernel):
-    X, y = blobs()
-    assert np.isfinite(clone(estimator).set_params(**kernel).fit_transform(X, y)).all()
+def test_an_indefinite_kernel_still_tells_new_samples_apart(estimator, kernel):
+    X, y = blobs(each=16)
+    assert held_out_accuracy(clone(estimator).set_params(n_components=2, **kernel), X, y) >= 0.9
 
 
 @every
@@ -114,16 +182,16 @@ def test_row_order_and_label_names_do_not_matter(estimator, seed):
 def test_a_linear_kernel_gives_the_linear_method(kernel, linear, seed, features):
     X, y = blobs(features=features, seed=seed)
     fixed = {"ridge": 1e-3, "scaling": "none"}
-    first, second = (
-        distances(e.set_params(**fixed).fit(X, y).transform(X + 1))
-        for e in (clone(kernel).set_params(kernel="linear"), clone(linear))
-    )
-    assert_allclose(first / first.max(), second / second.max(), atol=1e-6)
+    new, _ = blobs(features=features, seed=seed + 1)
+    found = distances(clone(kernel).set_params(kernel="linear", **fixed).fit(X, y).transform(new))
+    expected = distances(clone(linear).set_params(**fixed).fit(X, y).transform(new))
+    assert_allclose(found / found.max(), expected / expected.max(), atol=1e-6)
 
 
 @pytest.mark.parametrize("estimator", KERNEL, ids=str)
 def test_named_callable_and_precomputed_kernels_agree(estimator):
-    (X, y), new = blobs(), blobs(seed=1)[0]
+    X, y = blobs()
+    new, _ = blobs(seed=1)
 
     def kernel(a, b):
         return rbf_kernel(a, b, gamma=0.01)
@@ -146,28 +214,46 @@ def test_a_fitted_estimator_comes_down_to_plain_arrays(estimator):
 @every
 def test_grid_search_with_routed_groups_and_pandas_output(estimator):
     X, y = blobs()
+    table = pd.DataFrame(X)
     with sklearn.config_context(enable_metadata_routing=True):
-        steps = make_pipeline(
-            clone(estimator).set_fit_request(groups=True), KNeighborsClassifier(1)
-        ).set_output(transform="pandas")
-        name = steps.steps[0][0]
-        search = GridSearchCV(steps, {f"{name}__n_components": [1, 2]}, cv=GroupKFold(2)).fit(
-            pd.DataFrame(X), y, groups=np.arange(24) // 2
-        )
-    assert search.best_score_ > 0.8
-    assert search.best_estimator_[0].transform(pd.DataFrame(X)).columns[0] == f"{name}0"
+        steps = make_pipeline(clone(estimator).set_fit_request(groups=True), KNeighborsClassifier(1))
+        steps.set_output(transform="pandas")
+        name, _ = steps.steps[0]
+        search = GridSearchCV(steps, {f"{name}__n_components": [1, 2]}, cv=GroupKFold(2), error_score="raise")
+        search.fit(table, y, groups=np.arange(24) // 2)
+    assert search.best_estimator_[0].transform(table).columns[0] == f"{name}0"
+
+
+@pytest.mark.parametrize("estimator", [MMC(), KLDA()], ids=str)
+def test_routed_groups_reach_the_estimator_on_request(estimator):
+    X, y = load_digits(return_X_y=True)
+    groups = np.repeat(np.arange(80), 2)  # Each sample comes twice, which misleads plain leave-one-out.
+    X = X[groups]
+    y = y[groups]
+    with sklearn.config_context(enable_metadata_routing=True):
+        requested = make_pipeline(clone(estimator).set_fit_request(groups=True), KNeighborsClassifier(1))
+        requested.fit(X, y, groups=groups)
+    assert requested[0].ridge_ == clone(estimator).fit(X, y, groups).ridge_
+    assert requested[0].ridge_ > clone(estimator).fit(X, y).ridge_
 
 
 @pytest.mark.parametrize("estimator", MAIN, ids=str)
 @pytest.mark.parametrize("load", [load_iris, load_wine, load_digits])
 def test_defaults_keep_up_with_lda_on_ordinary_tables(estimator, load):
-    X, y = (part[:600] for part in load(return_X_y=True))
+    X, y = load(return_X_y=True)
+    X = X[:600]
+    y = y[:600]
     assert accuracy(estimator, X, y) >= accuracy(LinearDiscriminantAnalysis(), X, y) - 0.03
 
 
-@pytest.mark.parametrize("estimator", [*MAIN[:-1], KLDA(n_landmarks=40)], ids=str)
-def test_kernel_defaults_separate_circles(estimator):
-    assert accuracy(estimator, *make_circles(200, noise=0.05, factor=0.5, random_state=0)) > 0.98
+@pytest.mark.parametrize(
+    "estimator", [KLDA(), KSDA(), KMFA(), MAKSDA(), MKFD(), KLDA(n_landmarks=40)], ids=str
+)
+def test_kernel_defaults_make_circles_linearly_separable(estimator):
+    X, y = make_circles(200, noise=0.05, factor=0.5, random_state=0)
+    linear = LinearDiscriminantAnalysis()
+    assert cross_val_score(linear, X, y, cv=3).mean() < 0.7
+    assert cross_val_score(make_pipeline(estimator, linear), X, y, cv=3).mean() > 0.98
 
 
 @pytest.mark.parametrize(
@@ -177,6 +263,8 @@ def test_kernel_defaults_separate_circles(estimator):
         (MMC(), lambda X, y: (0 * X, y), "all samples are the same"),
         (KLDA(kernel="cubic"), lambda X, y: (X, y), "kernel must be one of"),
         (MAKSDA(k1=0), lambda X, y: (X, y), "k1 must be a whole number"),
+        (MMC(balanced="yes"), lambda X, y: (X, y), "balanced must be True or False"),
+        (KLDA(whiten_between=-1), lambda X, y: (X, y), "whiten_between must be a number from 0"),
         (MMC(threshold=99), lambda X, y: (X, y), "no direction"),
         (MKFD(weights=[1]), lambda X, y: (X, y), "weights must be"),
         (KLDA(n_landmarks=None), lambda X, y: (np.tile(X, (50_000, 1)), np.tile(y, 50_000)), "GiB of memory"),

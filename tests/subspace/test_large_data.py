@@ -58,7 +58,7 @@ def test_float32_is_worked_in_float32_and_gives_the_same_templates(estimator, n_
     if "ridge" in model.get_params():
         model.set_params(ridge=1e-3)
     expected = distances(model.fit(X.astype(float), y).transform(X + 0.1))
-    assert_allclose(distances(model.fit(X, y).transform(X + 0.1)), expected, atol=5e-3 * expected.max())
+    assert_allclose(distances(model.fit(X, y).transform(X + 0.1)), expected, atol=2e-3 * expected.max())
     projection = model.projection_
     assert (projection.basis if projection.kernels else projection.weights).dtype == np.float32
 

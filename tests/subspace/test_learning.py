@@ -6,7 +6,9 @@ from helpers import distances
 from numpy.testing import assert_allclose
 from sklearn.base import clone
 from sklearn.datasets import load_digits
+from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.preprocessing import FunctionTransformer
 
 from idspace.io import read_image
 from idspace.io.sources import read_manifest
@@ -17,25 +19,25 @@ X, Y = load_digits(return_X_y=True)
 
 
 def accuracy(fitted, known, test):
-    return (
-        KNeighborsClassifier(1, metric="cosine")
-        .fit(fitted.transform(known[0]), known[1])
-        .score(fitted.transform(test[0]), test[1])
-    )
+    """Of the nearest neighbour by cosine. `known` and `test` are each a pair of samples and labels."""
+    known_samples, known_labels = known
+    test_samples, test_labels = test
+    classifier = KNeighborsClassifier(1, metric="cosine").fit(fitted.transform(known_samples), known_labels)
+    return classifier.score(fitted.transform(test_samples), test_labels)
 
 
 def test_closed_form_validation_is_leaving_each_recording_out():
-    samples, labels, groups = X[:60], Y[:60], np.arange(60) % 30
-    labels = labels[groups]
-    validate, outputs = Validation(labels, groups), np.zeros((60, 10))
-    ridge = 0.01 * 60 * samples.var(axis=0).sum()
+    samples = X[:60]
+    groups = np.arange(60) % 30
+    labels = Y[groups]
+    targets = np.eye(10)[labels]
+    targets -= targets.mean(axis=0)
+    ridge = 0.01 * len(samples) * samples.var(axis=0).sum()
+    outputs = np.zeros_like(targets)
     for group in range(30):
-        rest, targets = samples[groups != group], np.eye(10)[labels[groups != group]]
-        centred = rest - rest.mean(axis=0)
-        weights = np.linalg.solve(centred.T @ centred + ridge * np.eye(64), centred.T @ targets)
-        outputs[groups == group] = (
-            (samples[groups == group] - rest.mean(axis=0)) @ weights + targets.mean(axis=0) - 0.1
-        )
+        out = groups == group
+        outputs[out] = Ridge(ridge).fit(samples[~out], targets[~out]).predict(samples[out])
+    validate = Validation(labels, groups)
     assert validate(samples @ samples.T, 0.01).merit == pytest.approx(validate._merit(outputs))
 
 
@@ -50,7 +52,8 @@ def test_mkfd_weighs_the_block_of_features_that_tells_classes_apart():
 
 @pytest.mark.parametrize("estimator", [KSDA(unlabeled=-1), MAKSDA(unlabeled=-1)], ids=str)
 def test_unlabelled_samples_remove_a_quarter_of_the_errors(estimator):
-    known, test = (X[:20], Y[:20]), (X[1000:], Y[1000:])
+    known = X[:20], Y[:20]
+    test = X[1000:], Y[1000:]
     alone = accuracy(clone(estimator).fit(*known), known, test)
     helped = accuracy(estimator.fit(X[:500], np.where(np.arange(500) < 20, Y[:500], -1)), known, test)
     assert 1 - helped < 0.75 * (1 - alone)
@@ -58,7 +61,8 @@ def test_unlabelled_samples_remove_a_quarter_of_the_errors(estimator):
 
 @pytest.mark.parametrize("estimator", [KLDA(), KSDA(), KMFA(), MAKSDA(), MKFD()], ids=str)
 def test_a_quarter_as_many_landmarks_costs_little(estimator):
-    known, test = (X[:600], Y[:600]), (X[1000:], Y[1000:])
+    known = X[:600], Y[:600]
+    test = X[1000:], Y[1000:]
     few = clone(estimator).set_params(n_landmarks=150).fit(*known)
     assert len(few.projection_.basis) <= 150
     assert accuracy(few, known, test) > accuracy(estimator.fit(*known), known, test) - 0.05
@@ -66,7 +70,8 @@ def test_a_quarter_as_many_landmarks_costs_little(estimator):
 
 @pytest.mark.parametrize("estimator", [MMC(), PCALDA(), MMC(ridge=1e-3, scaling="features")], ids=str)
 def test_batches_with_new_classes_give_what_one_fit_gives(estimator):
-    order, batched = np.argsort(-Y[:400], kind="stable"), clone(estimator)
+    order = np.argsort(-Y[:400], kind="stable")
+    batched = clone(estimator)
     for batch in np.array_split(order, 13):
         batched.partial_fit(X[batch], Y[batch].astype(str))
     assert_allclose(
@@ -77,11 +82,13 @@ def test_batches_with_new_classes_give_what_one_fit_gives(estimator):
 
 
 def test_defaults_on_the_raw_pixels_of_real_faces(shared):
-    known, test = (
-        (np.array([read_image(r.path).ravel() for r in recordings]), [r.person for r in recordings])
-        for recordings in (
-            read_manifest(shared("pie") / name) for name in ("enroll-fourteen.csv", "probe-fourteen-rest.csv")
-        )
-    )
+    def faces(manifest):
+        recordings = read_manifest(shared("pie") / manifest)
+        pixels = np.array([read_image(recording.path).ravel() for recording in recordings])
+        return pixels, [recording.person for recording in recordings]
+
+    known = faces("enroll-fourteen.csv")
+    test = faces("probe-fourteen-rest.csv")
+    assert accuracy(FunctionTransformer(), known, test) < 0.8
     for estimator in (KLDA(), KSDA(), KMFA(), MAKSDA(), MKFD(), MMC(), KLDA(n_landmarks=238), KDDA()):
         assert accuracy(estimator.fit(*known), known, test) >= (0.8 if isinstance(estimator, KDDA) else 0.87)

@@ -1,4 +1,8 @@
-"""Each printed form against a direct, slow transcription of its paper's equations."""
+"""Each printed form against a direct, slow transcription of its paper's equations.
+
+MMC and PCA+LDA follow Balazia and Sojka (2016), KDDA and MKFD follow Liu and Feng (2013), and the others
+follow Wang et al. (2013). Names are the papers' symbols.
+"""
 
 import numpy as np
 import pytest
@@ -86,9 +90,8 @@ def adaptive(y, a, b):
     intrinsic, penalty = mfa_laplacians(y, 2, 5)
     root = np.real(linalg.sqrtm(np.linalg.pinv(penalty, 1e-9, hermitian=True) + 1e-18 * np.eye(22)))
     m = root.T @ intrinsic @ root
-    return gaussian(a, b) - gaussian(a, X) @ np.linalg.inv(np.eye(22) + m @ gaussian(X, X)) @ m @ gaussian(
-        X, b
-    )
+    correction = np.linalg.inv(np.eye(22) + m @ gaussian(X, X)) @ m
+    return gaussian(a, b) - gaussian(a, X) @ correction @ gaussian(X, b)
 
 
 def mahalanobis(phi, samples, new):
@@ -97,7 +100,8 @@ def mahalanobis(phi, samples, new):
 
 @pytest.mark.parametrize("extra", [0, 40])
 def test_mmc_is_algorithm_1_with_mahalanobis_distance(extra):
-    samples, new = (np.hstack([each, random.normal(size=(len(each), extra))]) for each in (X, NEW))
+    samples = np.hstack([X, random.normal(size=(len(X), extra))])
+    new = np.hstack([NEW, random.normal(size=(len(NEW), extra))])
     upsilon = np.array([samples[c == Y].mean(axis=0) - samples.mean(axis=0) for c in range(4)]).T
     omega, roots, _ = np.linalg.svd((samples - samples.mean(axis=0)).T / np.sqrt(22), full_matrices=False)
     white = omega[:, roots > 1e-9] / roots[roots > 1e-9]
@@ -109,7 +113,8 @@ def test_mmc_is_algorithm_1_with_mahalanobis_distance(extra):
 
 
 def test_pcalda_is_algorithm_2():
-    between = sum(np.outer(d := X[c == Y].mean(axis=0) - X.mean(axis=0), d) for c in range(4))
+    offsets = [X[c == Y].mean(axis=0) - X.mean(axis=0) for c in range(4)]
+    between = sum(np.outer(offset, offset) for offset in offsets)
     within = sum(np.cov(X[c == Y], rowvar=False, bias=True) for c in range(4))
     pca = leading(between + within, None, 4)
     phi = pca @ leading(np.linalg.inv(pca.T @ within @ pca) @ pca.T @ between @ pca, None, 3)
@@ -144,7 +149,8 @@ def test_the_adaptive_kernel_is_equation_35_also_inside_another_estimator():
 
 
 def test_maksda_is_equation_36():
-    k, (w, identity) = adaptive(PARTLY, X, X), class_matrices(PARTLY)
+    k = adaptive(PARTLY, X, X)
+    w, identity = class_matrices(PARTLY)
     alpha = linalg.eigh(k @ (w - identity - laplacian(neighbours(5))) @ k, (k + k.T) / 2)[1][:, ::-1][:, :3]
     fitted = MAKSDA(k1=2, k2=5, gamma=GAMMA, unlabeled=-1, **MAKSDA.PRINTED).fit(X, PARTLY)
     assert_allclose(distances(fitted.transform(NEW)), distances(adaptive(PARTLY, NEW, X) @ alpha), rtol=1e-4)
@@ -157,7 +163,8 @@ def test_kpca_is_scikit_learns():
 
 @pytest.mark.parametrize(("estimator", "y", "beta"), [(KLDA(), Y, 0), (KSDA(unlabeled=-1), PARTLY, 1)])
 def test_klda_and_ksda_solve_their_ratio(estimator, y, beta):
-    k, (w, identity) = gaussian(X, X), class_matrices(y)
+    k = gaussian(X, X)
+    w, identity = class_matrices(y)
     ridge = 0.01 * np.trace(identity @ k)
     alpha = leading(k @ w @ k, k @ (identity + beta * laplacian(neighbours(5))) @ k + ridge * k, 3)
     estimator.set_params(**estimator.PRINTED | {"gamma": GAMMA, "ridge": 0.01})
@@ -166,7 +173,8 @@ def test_klda_and_ksda_solve_their_ratio(estimator, y, beta):
 
 def test_klpp_and_kmfa_solve_their_graph_ratios():
     """With a linear kernel, under which the unregularised problems are not singular."""
-    centred, weights = X - X.mean(axis=0), neighbours(5)
+    centred = X - X.mean(axis=0)
+    weights = neighbours(5)
     u = leading(centred.T @ weights @ centred, centred.T * weights.sum(axis=1) @ centred, 3)
     assert_same_directions(KLPP(3, kernel="linear", **KLPP.PRINTED).fit(X).transform(NEW), NEW @ u)
     intrinsic, penalty = mfa_laplacians(Y, 6, 15)
@@ -186,7 +194,9 @@ def base_kernels(a, b):
 def kdda_parts(k):
     """P, Q and G of equations 7-12, and the coefficients of Phi_b."""
     a = (Y[:, None] == np.arange(4)) / np.bincount(Y)
-    h, ones, d = a @ (a > 0).T, np.ones((22, 4)), np.diag(np.sqrt(np.bincount(Y)))
+    h = a @ (a > 0).T
+    ones = np.ones((22, 4))
+    d = np.diag(np.sqrt(np.bincount(Y)))
     p = d @ (a.T @ k @ a - a.T @ k @ ones / 22 - ones.T @ k @ a / 22 + ones.T @ k @ ones / 22**2) @ d / 22
     q = d @ (a.T @ k - a.T @ k @ h - ones.T @ k / 22 + ones.T @ k @ h / 22) / 22
     values, vectors = np.linalg.eigh(p)
@@ -205,7 +215,8 @@ def test_kdda_is_equation_8():
 
 @pytest.mark.filterwarnings("ignore:Newton")
 def test_mkfd_takes_the_newton_steps_of_section_3_5():
-    grams, state = base_kernels(X, X), np.array([1 / 3, 1 / 3, 1 / 3, 0])
+    grams = base_kernels(X, X)
+    state = np.array([1 / 3, 1 / 3, 1 / 3, 0])  # gamma, and the Lagrange multiplier
     parts = [kdda_parts(k)[:2] for k in grams]
     for step in range(3):
         g = kdda_parts(np.tensordot(state[:3] ** 2, grams, 1))[2]
@@ -220,6 +231,7 @@ def test_mkfd_takes_the_newton_steps_of_section_3_5():
         def equations(v, tr=tr):
             return np.append(2 * v[:3] * (tr @ v[:3] ** 2) + v[3], v[:3].sum() - 1)
 
+        # Differentiate by a complex step, which is exact to rounding.
         jacobian = np.array([equations(state + 1e-20j * e).imag / 1e-20 for e in np.eye(4)]).T
         state -= np.linalg.solve(jacobian, equations(state))
     fitted = MKFD(**MKFD.PRINTED, max_iter=3).fit(X + 5, Y)
