@@ -8,15 +8,33 @@ from idspace.errors import InputError
 from idspace.evaluation.results import Block, Evaluation, Result
 from idspace.io.scores import Scores, read_scores
 from idspace.io.sources import Source
+from idspace.notes import collecting_notes, note
 
 
-def evaluate_scores(*files: Source) -> Evaluation:
-    """One result for each file. Ranks are given where every probe was compared with every person."""
+def evaluate_scores(*files: Source, distances: bool = False) -> Evaluation:
+    """Give the figures of score files.
+
+    Parameters
+    ----------
+    *files : path-like
+        Files that `idspace.io.read_scores` reads.
+    distances : bool
+        Whether they hold distances, which are lower for more alike.
+
+    Returns
+    -------
+    Evaluation
+        One result for each file. Ranks are given where every probe was compared with every person.
+    """
+    names_differ = len({Path(file).name for file in files}) == len(files)
     results = []
     for file in files:
-        name = Path(file).name if len({Path(each).name for each in files}) == len(files) else str(file)
+        name = Path(file).name if names_differ else str(file)
         try:
-            scores = read_scores(file)
+            with collecting_notes() as notes:
+                scores = read_scores(file, distances)
+            for text in notes:
+                note(f"{name}: {text}")
             result = Result(name, _blocks(scores), given=scores)
             if not all(map(len, result.pairs)):
                 raise InputError("both genuine and impostor scores are needed")

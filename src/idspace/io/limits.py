@@ -13,11 +13,13 @@ LIMITS = {
 
 
 def check_limit(name: str, amount: float) -> None:
+    """Refuse an `amount` that is over the limit called `name`."""
     if amount > LIMITS[name]:
         raise InputError(f"{amount:,.0f} {name}; the limit is {LIMITS[name]:,}")
 
 
 def check_motion_size(frames: int, joints: int) -> None:
+    """Refuse a motion of too many frames, joints or both together."""
     check_limit("frames", frames)
     check_limit("joints", joints)
     check_limit("joint positions", frames * joints)

@@ -9,8 +9,7 @@ from pathlib import Path
 
 from idspace.errors import InputError, reading
 from idspace.io.limits import check_limit
-from idspace.io.motion import READERS
-from idspace.io.motion.markers import is_joint_table_header
+from idspace.io.motion import READERS, is_joint_table_header
 from idspace.io.text import find_header, number, parse_table, read_text
 from idspace.names import clean_name
 

@@ -1,140 +1,178 @@
-"""Text, numbers and delimited tables, as people and spreadsheets save them."""
+"""Text and delimited tables, as people and spreadsheets save them."""
 
 import csv
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import TextIO
 
-import numpy as np
-
-from idspace.arrays import Array
 from idspace.errors import InputError
 from idspace.io.limits import check_limit
+from idspace.io.numbers import number
+from idspace.io.signatures import check_signature
+
+__all__ = [
+    "Table",
+    "as_cell",
+    "column_key",
+    "find_header",
+    "number",
+    "open_text",
+    "parse_table",
+    "read_text",
+    "split_line",
+]
 
 DELIMITERS = ",;\t|"
-HEADER_WITHIN = 50  # lines
-MISSING = {"", "nan", "na", "n/a", "#n/a", "null"}
-_SPACE = re.compile(r"\s")
+HEADER_WITHIN = 50  # lines; titles and notes may stand above a header
+END_OF_FILE = "\x1a"  # which DOS programs write after the last line
+_SPACE = re.compile(r"\s+")
+_FORMULA_STARTS = tuple("=+-@\t\r")
+
+
+def open_text(path: Path, errors: str = "strict") -> TextIO:
+    """Open a UTF-8 file, having checked its size and that it is text. `errors` is as for `open`."""
+    check_signature(path, text=True)
+    check_limit("bytes of text", path.stat().st_size)
+    return path.open(encoding="utf-8-sig", errors=errors)
 
 
 def read_text(path: Path, errors: str = "strict") -> str:
-    check_limit("bytes of text", path.stat().st_size)
-    return path.read_text(encoding="utf-8-sig", errors=errors)
-
-
-def number(word: str, what: str) -> float:
-    """One finite number, with a decimal point or comma."""
-    try:
-        value = float(word.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-    except ValueError:
-        value = np.nan
-    if not np.isfinite(value):
-        raise InputError(f"{what} is {word[:40]!r}, which is not a number")
-    return value
-
-
-def numbers(rows: Sequence[Sequence[str]], lines: Sequence[int]) -> Array:
-    """Equally long rows of cells as floats, with NaN for the missing ones. `lines` are for messages."""
-    try:
-        return np.array(rows, dtype=float)
-    except ValueError:
-        return np.array(
-            [
-                [
-                    np.nan if cell.lower() in MISSING else number(cell, f"a value on line {line}")
-                    for cell in row
-                ]
-                for row, line in zip(rows, lines, strict=True)
-            ]
-        )
-
-
-def number_lines(lines: Sequence[str], width: int, what: str) -> Array:
-    """Lines of `width` finite numbers apart by white space. A line is called `what` in messages."""
-    try:
-        values = np.loadtxt(lines, ndmin=2, comments=None) if lines[0].strip() else np.empty(0)
-        if values.shape == (len(lines), width) and np.isfinite(values).all():
-            return values
-    except ValueError:
-        pass
-    rows = []
-    for index, line in enumerate(lines, 1):
-        words = line.split()
-        if len(words) != width:
-            raise InputError(f"{what} {index} has {len(words)} values where {width} are declared")
-        rows.append([number(word, f"a value of {what} {index}") for word in words])
-    return np.array(rows)
+    """All the text of a file that `open_text` accepts."""
+    with open_text(path, errors) as file:
+        return file.read().removesuffix(END_OF_FILE)
 
 
 @dataclass(frozen=True)
 class Table:
+    """The cells of a table, as text.
+
+    Attributes
+    ----------
+    header : list of str
+    rows : list of list of str
+        Stripped, and as long as the header.
+    lines : list of int
+        Where each row is in the file.
+    delimiter : str
+    """
+
     header: list[str]
-    rows: list[list[str]]  # stripped, and as long as the header
-    lines: list[int]  # where each row is in the file
+    rows: list[list[str]]
+    lines: list[int]
+    delimiter: str = ","
 
     def column(self, name: str) -> list[str]:
         """The cells under `name`, in any letter case; all empty if there is no such column."""
         found = [index for index, title in enumerate(self.header) if column_key(title) == name]
         if len(found) > 1:
             raise InputError(f"there are {len(found)} columns named {name!r}")
-        return [row[found[0]] if found else "" for row in self.rows]
+        if not found:
+            return [""] * len(self.rows)
+        return [row[found[0]] for row in self.rows]
 
 
 def column_key(title: str) -> str:
+    """A column's title in lower case, with an underscore for white space."""
     return _SPACE.sub("_", title.lower())
 
 
 def find_header(text: str, is_header: Callable[[list[str]], bool]) -> tuple[int, str] | None:
-    """The index of the first line that `is_header` accepts, and the delimiter that splits it best."""
-    for index, line in enumerate(islice(io.StringIO(text), HEADER_WITHIN)):
+    """Find the header row among the first lines of `text`.
+
+    Parameters
+    ----------
+    text : str
+        The file's text, or its start.
+    is_header : callable
+        Takes the `column_key` of each cell of a line.
+
+    Returns
+    -------
+    (int, str) or None
+        The index of the first line that `is_header` accepts, and the delimiter that splits it best.
+    """
+    for index, line in enumerate(text.split("\n", HEADER_WITHIN)[:HEADER_WITHIN]):
         for delimiter in sorted(DELIMITERS, key=line.count, reverse=True):
-            cells = [cell.strip().strip('"') for cell in line.split(delimiter)]
-            if is_header([column_key(cell) for cell in cells]):
+            titles = [cell.strip().strip('"').strip() for cell in line.split(delimiter)]
+            if is_header([column_key(title) for title in titles]):
                 return index, delimiter
     return None
 
 
 def parse_table(text: str, is_header: Callable[[list[str]], bool], wanted: str, full: bool = False) -> Table:
-    """The table under the header that `wanted` describes. `full` refuses rows that stop short."""
+    """Read the table under a header row. Empty rows, and repeats of the header, are left out.
+
+    Parameters
+    ----------
+    text : str
+        The file's text.
+    is_header : callable
+        As for `find_header`.
+    wanted : str
+        What the header must have, for the message that there is none.
+    full : bool
+        Whether to refuse rows that stop short. Otherwise they are padded with empty cells.
+    """
     found = find_header(text, is_header)
     if found is None:
         raise InputError(f"no header row with {wanted}")
-    rows = split_rows(text, *found)
+    skip, delimiter = found
+    rows = _split_rows(islice(io.StringIO(text), skip, None), skip, delimiter)
     _, header = next(rows, (0, []))
     while header and not header[-1]:
         header.pop()
-    table = Table(header, [], [])
+    width = len(header)
+
+    table = Table(header, [], [], delimiter)
     for line, row in rows:
-        if any(row[len(header) :]) or (full and len(row) < len(header)):
-            raise InputError(f"line {line} has {len(row)} cells where the header has {len(header)}")
-        if row[: len(header)] != header:
-            table.rows.append(row[: len(header)] + [""] * (len(header) - len(row)))
+        if any(row[width:]) or (full and len(row) < width):
+            raise InputError(f"line {line} has {len(row)} cells where the header has {width}")
+        if len(row) != width:
+            row = (row + [""] * width)[:width]
+        # Files that were joined end to end repeat the header, with its byte order mark.
+        if row[1:] != header[1:] or row[0].lstrip("\ufeff") != header[0]:
+            table.rows.append(row)
             table.lines.append(line)
     if not table.rows:
         raise InputError("there are no rows under the header")
     return table
 
 
-def split_rows(text: str, skip: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    """The line number and stripped cells of each row that is not empty, after `skip` lines."""
-    lines = (line.rstrip(" \n") + "\n" for line in islice(io.StringIO(text), skip, None))
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+def _split_rows(lines: Iterable[str], skipped: int, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The line number and stripped cells of each row that is not empty."""
+    trimmed = (line.rstrip(" \n") + "\n" for line in lines)
+    reader = csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True)
     try:
         for row in reader:
-            cells = list(map(str.strip, row))
-            if any("\n" in cell and delimiter in cell for cell in row[-1:]):
-                raise InputError(f"a quote that opens before line {skip + reader.line_num} is not closed")
+            line = skipped + reader.line_num
+            # An open quote swallows the rows after it into one last cell.
+            if row and "\n" in row[-1] and (delimiter in row[-1] or row[-1].endswith("\n")):
+                raise InputError(f"a quote that opens on or before line {line} is not closed")
+            cells = [cell.strip() for cell in row]
             if any(cells):
-                yield skip + reader.line_num, cells
+                yield line, cells
     except csv.Error as error:
-        raise InputError(f"line {skip + reader.line_num}: {error}") from error
+        raise InputError(f"line {skipped + reader.line_num}: {error}") from error
+
+
+def split_line(line: str, delimiter: str | None) -> list[str]:
+    """The stripped cells of one line. With no `delimiter`, white space sets them apart."""
+    if '"' not in line:
+        return [cell.strip() for cell in line.split(delimiter)]
+    try:
+        cells = next(csv.reader([line.strip(" \n")], delimiter=delimiter or " ", skipinitialspace=True))
+    except csv.Error as error:
+        raise InputError(f"cannot split the line that begins {line[:40]!r}: {error}") from error
+    return [cell.strip() for cell in cells]
 
 
 def as_cell(text: str) -> str:
     """`text` for a CSV cell, behind an apostrophe where a spreadsheet would run it as a formula."""
-    return (
-        f"'{text}" if text.startswith(tuple("=+-@\t\r")) and not re.fullmatch(r"[+-]?[\d.]+", text) else text
-    )
+    is_number = re.fullmatch(r"[+-]?[\d.]+", text)
+    if text.startswith(_FORMULA_STARTS) and not is_number:
+        return f"'{text}"
+    return text

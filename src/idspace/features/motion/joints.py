@@ -10,6 +10,7 @@ import numpy as np
 from idspace.arrays import Array
 from idspace.errors import InputError
 from idspace.io.motion import Motion
+from idspace.io.motion.markers import is_labelled, subject_of
 
 FEWEST_JOINTS = 3
 REACH = 1.6  # metres from the middle of the body
@@ -28,12 +29,13 @@ def usable_joints(motion: Motion, wanted: Sequence[str] | None = None) -> dict[s
     """The index of each labelled point that lies on the body, by key, in the order of the keys."""
     positions = motion.positions
     seen = np.flatnonzero(np.isfinite(positions[..., 0]).any(axis=0))
-    labelled = [i for i in seen if not re.fullmatch(r"\*\d+|unlabell?ed.*|", motion.joints[i].lower())]
+    labelled = [index for index in seen if is_labelled(motion.joints[index])]
     owners: dict[str, set[str]] = {}
     for index in labelled:
-        owners.setdefault(joint_key(motion.joints[index]), set()).add(motion.joints[index].rpartition(":")[0])
+        owners.setdefault(joint_key(motion.joints[index]), set()).add(subject_of(motion.joints[index]))
     if sum(len(prefixes) > 1 for prefixes in owners.values()) >= FEWEST_JOINTS:
-        raise InputError(f"there are several subjects ({name_list(set().union(*owners.values()))})")
+        subjects = {prefix or '""' for prefixes in owners.values() for prefix in prefixes}
+        raise InputError(f"there are several subjects ({name_list(subjects)}): choose one with --subject")
     counts = Counter(joint_key(motion.joints[index]) for index in labelled)
     keys = {key: int(i) for i in labelled if counts[key := joint_key(motion.joints[i])] == 1}
     if wanted:

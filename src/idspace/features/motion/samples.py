@@ -1,6 +1,6 @@
 """A motion recording to its gait cycles."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,15 +9,21 @@ import numpy as np
 from idspace.arrays import Array, Arrays, runs, sample_at, spread_out
 from idspace.errors import InputError, reading
 from idspace.features.motion.axes import AXES, find_up, level, straighten, walker_axes
-from idspace.features.motion.cycles import closed_loops, find_cycles, in_phase, walk_like
+from idspace.features.motion.cycles import LONGEST, SHORTEST, closed_loops, find_cycles, in_phase, walk_like
 from idspace.features.motion.exemplar import DTW_RATE, dtw_series, match_exemplar
 from idspace.features.motion.joints import FEWEST_JOINTS, common_joints, usable_joints, well_tracked
 from idspace.features.options import ReadOptions
 from idspace.io.motion import Motion, read_motion
+from idspace.io.motion.units import size_fault
 from idspace.io.sources import Recording
 
 CYCLE_STEPS = 48
 MOST_CYCLES = 64  # of one recording
+# Rates at which a walk is looked for when the file's own finds none. A cycle may last from 0.6 to 2.4 s, so
+# steps of about three times leave out no true rate between 6 and 1,800 frames a second.
+TRIAL_RATES = 30, 100, 300, 10, 1000
+TRIAL_FRAMES = 5000  # several cycles at the highest of those rates
+TYPICAL_CYCLE = 1.1  # seconds
 
 
 @dataclass(frozen=True)
@@ -43,12 +49,45 @@ class Walk:
 
 
 def extract(recording: Recording, options: ReadOptions) -> Arrays:
-    walk, bounds = analyse(read_motion(recording.path, options.unit, options.rate), options)
+    motion = read_motion(recording.path, options.unit, options.rate, options.subject)
+    walk, bounds = analyse(motion, options)
     return cut_cycles(walk, bounds[spread_out(len(bounds), MOST_CYCLES)])
 
 
 def analyse(motion: Motion, options: ReadOptions) -> tuple[Walk, Array]:
-    """The walk and the bounds of its cycles. If gaps leave no cycle, the markers with gaps are dropped."""
+    """The walk, and the first and last frame of each of its cycles."""
+    fault = size_fault(motion)
+    if fault:
+        raise InputError(f"the unit is taken to be {motion.unit}, {fault}: give the true one with --unit")
+    try:
+        return _walk_and_cycles(motion, options)
+    except InputError as error:
+        frames = _cycle_at_another_rate(motion, options)
+        if frames is None:
+            raise
+        raise InputError(
+            f"no gait cycle found: the rate looks wrong. At {motion.rate:.4g} frames a second a cycle lasts "
+            f"{frames / motion.rate:.2g} s, where about {TYPICAL_CYCLE} s is usual; "
+            "give the true rate with --rate"
+        ) from error
+
+
+def _cycle_at_another_rate(motion: Motion, options: ReadOptions) -> float | None:
+    """The frames in a cycle, if the motion is a walk that its own rate makes too slow or too fast for one."""
+    start = motion.positions[:TRIAL_FRAMES]
+    for rate in TRIAL_RATES:
+        try:
+            trial = replace(motion, positions=start, rate=rate)
+            _, bounds = _walk_and_cycles(trial, replace(options, exemplar=None))
+        except InputError:
+            continue
+        frames = float(np.median(np.diff(bounds)))
+        return None if SHORTEST <= frames / motion.rate <= LONGEST else frames
+    return None
+
+
+def _walk_and_cycles(motion: Motion, options: ReadOptions) -> tuple[Walk, Array]:
+    """If gaps leave no cycle, the markers with gaps are dropped."""
     walk = prepare(motion, options, tracked=0.9)
     try:
         return walk, _cycle_bounds(walk, options)

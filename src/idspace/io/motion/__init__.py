@@ -7,15 +7,18 @@ from pathlib import Path
 
 import numpy as np
 
-from idspace.arrays import Array, runs
 from idspace.errors import InputError, reading
 from idspace.io.motion.amc import read_amc
 from idspace.io.motion.bvh import read_bvh
-from idspace.io.motion.markers import read_c3d, read_joint_table, read_trc
-from idspace.io.motion.model import Motion, Skeleton
-from idspace.io.motion.units import infer_unit, metres
+from idspace.io.motion.c3d import read_c3d
+from idspace.io.motion.markers import choose_subject, drop_wild, fill_gaps
+from idspace.io.motion.model import FARTHEST, Motion, Skeleton
+from idspace.io.motion.tables import is_joint_table_header, read_joint_table
+from idspace.io.motion.trc import read_trc
+from idspace.io.motion.units import choose_unit, metres
+from idspace.notes import note
 
-__all__ = ["READERS", "Motion", "Skeleton", "read_motion"]
+__all__ = ["READERS", "Motion", "Skeleton", "is_joint_table_header", "read_motion"]
 
 READERS: dict[str, Callable[[Path], Motion]] = {
     ".amc": read_amc,
@@ -24,42 +27,94 @@ READERS: dict[str, Callable[[Path], Motion]] = {
     ".trc": read_trc,
     ".csv": read_joint_table,
     ".tsv": read_joint_table,
+    ".txt": read_joint_table,
 }
-LONGEST_GAP = 0.2  # seconds
-FARTHEST = 1e6  # metres from the origin
+LOWEST_RATE, HIGHEST_RATE = 1, 10_000  # frames a second
 
 
 def read_motion(
-    path: str | PathLike[str], unit: str | float | None = None, rate: float | None = None
+    path: str | PathLike[str],
+    unit: str | float | None = None,
+    rate: float | None = None,
+    subject: str | None = None,
 ) -> Motion:
-    """Read a motion file of any format, and fill short gaps. `unit` and `rate` override the file's."""
+    """Read a motion file of any format, and fill short gaps.
+
+    Parameters
+    ----------
+    path : path-like
+        The ending of its name gives the format.
+    unit : str or float, optional
+        The file's length unit, by name or in metres. It overrides what the file says.
+    rate : float, optional
+        Frames a second. It overrides what the file says.
+    subject : str, optional
+        Of a file whose markers are named like `Ann:LHEE`, the prefix of those to keep.
+
+    Returns
+    -------
+    Motion
+        In metres, and in the file's own axes.
+
+    Raises
+    ------
+    InputError
+        With the cause, if the file cannot be used.
+    """
     path = Path(path)
-    with reading(path), np.errstate(over="ignore", invalid="ignore"):
+    with reading(path), np.errstate(all="ignore"):  # damaged numbers overflow, and are dealt with below
         if path.suffix.lower() not in READERS:
             raise InputError(f"not a motion file: its name must end in {', '.join(READERS)}")
-        motion = READERS[path.suffix.lower()](path)
-        motion = replace(motion, rate=rate or motion.rate)
-        if not 1 <= motion.rate <= 10_000:
-            raise InputError(f"{motion.rate:.3g} frames a second is no plausible rate; is time in seconds?")
-        if not np.isfinite(motion.positions).any():
-            raise InputError("no joint is tracked in any frame")
-        declared = unit or motion.unit
-        unit = declared or infer_unit(motion)
-        motion = replace(motion.scaled(metres(unit)), unit=unit, unit_inferred=not declared)
-        if np.fmax.reduce(np.abs(motion.positions), axis=None) > FARTHEST:
-            raise InputError("a position is over 1,000 km from the origin")
-        _fill_gaps(motion.positions, round(LONGEST_GAP * motion.rate))
+        motion = _with_rate(READERS[path.suffix.lower()](path), rate)
+        if subject is not None and not motion.skeleton:
+            motion = choose_subject(motion, subject)
+        _note_garbled_names(motion)
+        _check_tracked(motion)
+
+        motion = _in_metres(motion, unit)
+        if motion.skeleton:
+            _check_within_reach(motion)
+        else:
+            drop_wild(motion)
+            _check_tracked(motion)
+            fill_gaps(motion)
         return motion
 
 
-def _fill_gaps(positions: Array, longest: int) -> None:
-    """Bridge, in place, each gap of at most `longest` frames that has tracked frames on both sides."""
-    lost = np.isnan(positions[..., 0])
-    for joint in np.flatnonzero(lost.any(axis=0) & ~lost.all(axis=0)):
-        from scipy.interpolate import Akima1DInterpolator
+def _with_rate(motion: Motion, given: float | None) -> Motion:
+    if motion.why_no_rate and not given:
+        raise InputError(f"{motion.why_no_rate}: give the frames a second with --rate")
+    rate = given or motion.rate
+    if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+        raise InputError(
+            f"the rate looks wrong, at {rate:.3g} frames a second: give the true one with --rate"
+        )
+    return replace(motion, rate=rate, why_no_rate=None)
 
-        gaps = [g for g in runs(lost[:, joint]) if g.start > 0 and g.stop < len(lost)]
-        missing = [frame for g in gaps if g.stop - g.start <= longest for frame in range(g.start, g.stop)]
-        if missing:
-            tracked = np.flatnonzero(~lost[:, joint])
-            positions[missing, joint] = Akima1DInterpolator(tracked, positions[tracked, joint])(missing)
+
+def _in_metres(motion: Motion, given: str | float | None) -> Motion:
+    unit, inferred = (given, False) if given else choose_unit(motion)
+    scale = metres(unit)
+    np.multiply(motion.positions, scale, out=motion.positions)  # a copy could be hundreds of megabytes
+    skeleton = motion.skeleton.scaled(scale) if motion.skeleton else None
+    return replace(motion, unit=unit, unit_inferred=inferred, skeleton=skeleton)
+
+
+def _note_garbled_names(motion: Motion) -> None:
+    garbled = [name for name in motion.joints if "\N{REPLACEMENT CHARACTER}" in name]
+    if garbled:
+        note(f"names such as {garbled[0]!r} are not UTF-8, so they may not match those of other files")
+
+
+def _check_tracked(motion: Motion) -> None:
+    if np.isnan(motion.positions[..., 0]).all():
+        raise InputError("no joint is tracked in any frame")
+
+
+def _check_within_reach(motion: Motion) -> None:
+    """A skeleton has no lost joints, so one wild value cannot be passed over as a marker's can."""
+    highest = motion.positions.max(axis=(1, 2))
+    lowest = motion.positions.min(axis=(1, 2))
+    sound = (highest <= FARTHEST) & (lowest >= -FARTHEST)
+    if not sound.all():
+        raise InputError(f"a position in frame {sound.argmin() + 1} is over 1,000 km from the origin")

@@ -1,126 +1,125 @@
-"""Files of marker positions: C3D, TRC and joint tables."""
+"""What all files of marker positions need: subjects, lost and wild markers, and gaps."""
 
 import re
 import warnings
-from pathlib import Path
+from dataclasses import replace
 
 import numpy as np
 
-from idspace.arrays import Array, sample_at
+from idspace.arrays import Array
 from idspace.errors import InputError
-from idspace.io.limits import check_motion_size
-from idspace.io.motion.model import Motion
-from idspace.io.text import column_key, find_header, number, numbers, parse_table, read_text, split_rows
+from idspace.io.motion.model import FARTHEST, Motion, frame_blocks
+from idspace.notes import note
 
-COORDINATE = re.compile(r"(.+?)[_. ]+([xyz])(?:[_ ]*[(\[](\w+)[)\]])?", re.IGNORECASE)
-TIME = re.compile(r"time(?:_*[(\[]?(s|sec|seconds|ms)[)\]]?)?")
-
-
-def read_c3d(path: Path) -> Motion:
-    import c3d
-
-    with path.open("rb") as file, warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about analog channels and descriptions, which are not used
-        try:
-            reader = c3d.Reader(file)
-            frames, count, rate = int(reader.frame_count), int(reader.point_used), float(reader.point_rate)
-            check_motion_size(frames, count)
-            names = [str(label).strip() for label in reader.point_labels[:count]]
-            points = np.array([points for _, points, _ in reader.read_frames()], dtype=float)
-            unit = _c3d_words(reader.get("POINT:UNITS"))
-            # Model outputs are stored as points, but they are no positions.
-            outputs = {
-                name
-                for group in ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS", "REACTIONS")
-                for name in _c3d_words(reader.get(f"POINT:{group}"))
-            }
-        except InputError:
-            raise
-        except Exception as error:  # the library fails in many ways on damaged bytes
-            raise InputError(f"not a readable C3D file ({type(error).__name__})") from error
-    if points.shape != (frames, len(names), 5):
-        raise InputError(f"the header declares {frames} frames of {count} points, and the file holds less")
-    keep = [index for index, name in enumerate(names) if name not in outputs]
-    positions = np.where(points[..., 3:4] < 0, np.nan, points[..., :3])[:, keep]
-    return Motion(_without_zeros(positions), tuple(names[i] for i in keep), rate, "".join(unit) or None)
+LEAST_PLACEHOLDER = 999  # trackers write 0, or a number such as 9999 or -999, three times for a lost marker
+OFF_BODY = 2.0  # metres from the middle of the markers, which no limb reaches
+JUMP = 1.0  # metres between one frame and the next, which no limb moves
+LONGEST_GAP = 0.2  # seconds
+AKIMA_NEIGHBOURS = 3  # Akima's spline over a gap depends on this many points on either side
 
 
-def _c3d_words(parameter: object) -> list[str]:
-    words = np.ravel(getattr(parameter, "string_array", []))
-    return [word for word in (str(word).strip(" \0") for word in words) if word]
+def is_labelled(name: str) -> bool:
+    """Whether a point has a name of its own. Vicon calls the others *1, *2 and so on."""
+    return not re.fullmatch(r"\*\d+|unlabell?ed.*|", name.lower())
 
 
-def read_trc(path: Path) -> Motion:
-    text = read_text(path, errors="replace")
-    found = find_header(text, lambda cells: "datarate" in cells)
-    rows = list(split_rows(text, *found)) if found else []
-    if len(rows) < 5 or rows[2][1][0].lower() != "frame#" or not any(rows[2][1][2:]):
-        raise InputError("no TRC header with DataRate and Frame#, or no frames under it")
-    header = dict(zip(map(str.lower, rows[0][1]), rows[1][1], strict=False))
-    names = [name for name in rows[2][1][2:] if name]
-    body = rows[3:] if rows[3][1][0] else rows[4:]  # the X1 Y1 Z1 row has no frame number
-    width = 2 + 3 * len(names)
-    check_motion_size(len(body), len(names))  # NumFrames is often wrong, so the rows are counted
-    for line, row in body:
-        # Some exporters leave out the empty cells of the last markers.
-        if any(row[width:]) or sum(map(bool, row)) % 3 != 2:
-            raise InputError(f"line {line} does not hold three values for each of {len(names)} markers")
-    values = numbers([(row + [""] * width)[:width] for _, row in body], [line for line, _ in body])
-    positions = _without_zeros(values[:, 2:].reshape(len(body), -1, 3))
-    positions, share = _evenly_timed(positions, values[:, 0], [line for line, _ in body])
-    rate = share * number(header.get("datarate", ""), "DataRate")
-    return Motion(positions, tuple(names), rate, header.get("units"))
+def subject_of(name: str) -> str:
+    """The prefix of a name such as `Ann:LHEE`, or "" if it has none."""
+    return name.rpartition(":")[0].strip()
 
 
-def is_joint_table_header(cells: list[str]) -> bool:
-    return any(map(TIME.fullmatch, cells)) and any(map(COORDINATE.fullmatch, cells))
+def choose_subject(motion: Motion, subject: str) -> Motion:
+    """The markers whose prefix is `subject`, in any letter case. A file with no prefixes is kept whole."""
+    prefixes = [subject_of(name) for name in motion.joints]
+    if not any(prefixes):
+        return motion
+    wanted = subject.strip().removesuffix(":")
+    chosen = [index for index, prefix in enumerate(prefixes) if prefix == wanted]
+    if not chosen:
+        chosen = [index for index, prefix in enumerate(prefixes) if prefix.casefold() == wanted.casefold()]
+    if not chosen:
+        known = ", ".join(sorted(set(prefixes) - {""}))
+        raise InputError(f"no marker has the prefix {wanted!r}: give --subject one of {known}")
+    names = tuple(motion.joints[index] for index in chosen)
+    return replace(motion, positions=motion.positions.take(chosen, axis=1), joints=names)
 
 
-def read_joint_table(path: Path) -> Motion:
-    table = parse_table(read_text(path), is_joint_table_header, "time and NAME_x, NAME_y, NAME_z", full=True)
-    columns: dict[str, dict[str, int]] = {}
-    names, units = {}, set()
-    for index, title in enumerate(table.header):
-        if match := COORDINATE.fullmatch(title):
-            names[match[1].lower()] = match[1]
-            units.add(match[3])
-            if columns.setdefault(match[1].lower(), {}).setdefault(match[2].lower(), index) != index:
-                raise InputError(f"there are two columns named {title!r}")
-    if partial := [names[key] for key, axes in columns.items() if len(axes) < 3]:
-        raise InputError(f"{partial[0]} lacks one of its x, y and z columns")
-    clocks = [(i, m) for i, title in enumerate(table.header) if (m := TIME.fullmatch(column_key(title)))]
-    if len(clocks) != 1 or len(units) != 1:
-        raise InputError("the header needs one time column, and coordinates in one unit")
-    check_motion_size(len(table.rows), len(columns))
-    wanted = [clocks[0][0], *(axes[axis] for axes in columns.values() for axis in "xyz")]
-    values = numbers([[row[index] for index in wanted] for row in table.rows], table.lines)
-    times = values[:, 0] / (1000 if clocks[0][1][1] == "ms" else 1)
-    positions = _without_zeros(values[:, 1:].reshape(len(values), -1, 3))
-    positions, rate = _evenly_timed(positions, times, table.lines)
-    return Motion(positions, tuple(names.values()), rate, units.pop())
+def mark_lost(positions: Array) -> None:
+    """Set to NaN, in place, each position that lacks a coordinate or is a tracker's placeholder."""
+    for block in frame_blocks(len(positions)):
+        x, y, z = np.moveaxis(positions[block], -1, 0)
+        placeholder = (x == y) & (y == z) & ((x == 0) | (np.abs(x) >= LEAST_PLACEHOLDER))
+        positions[block][placeholder | ~np.isfinite(x + y + z)] = np.nan
 
 
-def _evenly_timed(positions: Array, times: Array, lines: list[int]) -> tuple[Array, float]:
-    """Positions at a steady rate, and that rate. Skipped frames become a gap."""
-    steps = np.diff(times)
-    wrong = np.flatnonzero(~((steps > 0) & np.isfinite(steps)))
-    if len(times) < 2 or wrong.size:
-        raise InputError(
-            f"time is missing or does not rise, near line {lines[wrong[0] + 1 if wrong.size else 0]}"
+def drop_wild(motion: Motion) -> None:
+    """Mark as lost, in place, the markers that jump off the body, and leave a note. Positions are in metres.
+
+    Points of the room, and other people, are off the body too. They stay, since they do not jump there.
+    """
+    positions = motion.positions
+    wild = np.zeros(positions.shape[:2], dtype=bool)
+    off_body = np.zeros_like(wild)
+    for block in frame_blocks(len(positions)):
+        wild[block] = _any_axis(np.abs(positions[block]) > FARTHEST)
+        positions[block][wild[block]] = np.nan
+        off_body[block] = _off_body(positions[block])
+
+    for marker in np.flatnonzero(off_body.any(axis=0)):
+        tracked = np.flatnonzero(np.isfinite(positions[:, marker, 0]))
+        jumps = _any_axis(np.abs(np.diff(positions[tracked, marker], axis=0)) > JUMP)
+        if not jumps.any():
+            continue
+        # Between two jumps a marker is either where it belongs, or off the body throughout.
+        stretch_of_frame = np.concatenate([[0], np.cumsum(jumps)])
+        frames_on_body = np.bincount(stretch_of_frame, weights=~off_body[tracked, marker])
+        wild[tracked[frames_on_body[stretch_of_frame] == 0], marker] = True
+
+    if wild.any():
+        positions[wild] = np.nan
+        frame, first = np.unravel_index(wild.argmax(), wild.shape)
+        note(
+            f"positions far off the body were taken as lost: {wild.sum():,}, "
+            f"the first of {motion.joints[first]} in frame {frame + 1}"
         )
-    longest = 1.6 * np.median(steps)
-    step = steps[steps <= longest].mean()
-    if steps.max() <= longest and np.abs(times - times[0] - step * np.arange(len(times))).max() < step / 2:
-        return positions, float(1 / step)  # any unevenness is the rounding of printed times
-    count = (times[-1] - times[0]) / step + 1
-    check_motion_size(int(min(count, 1e18)), positions.shape[1])
-    at = np.interp(times[0] + step * np.arange(round(count)), times, np.arange(len(times)))
-    even = sample_at(positions, at)
-    even[(steps[np.minimum(at.astype(int), len(steps) - 1)] > 3 * step) & (at % 1 > 1e-6)] = np.nan
-    return even, float(1 / step)
 
 
-def _without_zeros(positions: Array) -> Array:
-    """Mark as lost the markers at exactly 0, 0, 0, which is what many trackers write for them."""
-    lost = (positions == 0).all(axis=2) | ~np.isfinite(positions).all(axis=2)
-    return np.where(lost[..., None], np.nan, positions)
+def _any_axis(flags: Array) -> Array:
+    """The same as `flags.any(axis=-1)`, which is many times slower over an axis as short as x, y, z."""
+    return np.asarray(flags[..., 0] | flags[..., 1] | flags[..., 2])
+
+
+def _off_body(positions: Array) -> Array:
+    """Which markers are far from the middle of their frame: (frames, markers)."""
+    by_marker = np.ascontiguousarray(positions.swapaxes(0, 1))
+    spans = np.fmax.reduce(by_marker) - np.fmin.reduce(by_marker)
+    wide = _any_axis(spans > OFF_BODY)  # medians are slow, and only these frames need one
+    off_body = np.zeros(positions.shape[:2], dtype=bool)
+    if wide.any():
+        with warnings.catch_warnings(action="ignore"):  # about markers that are lost
+            middle = np.nanmedian(positions[wide], axis=1, keepdims=True)
+        off_body[wide] = _any_axis(np.abs(positions[wide] - middle) > OFF_BODY)
+    return off_body
+
+
+def fill_gaps(motion: Motion) -> None:
+    """Bridge, in place, each short gap that has tracked frames on both sides."""
+    longest = round(LONGEST_GAP * motion.rate)
+    lost = np.isnan(motion.positions[..., 0])
+    for marker in np.flatnonzero(lost.any(axis=0) & ~lost.all(axis=0)):
+        tracked = np.flatnonzero(~lost[:, marker])
+        missing = tracked[0] + np.flatnonzero(lost[tracked[0] : tracked[-1], marker])
+        following = np.searchsorted(tracked, missing)
+        short = tracked[following] - tracked[following - 1] - 1 <= longest
+        missing, following = missing[short], following[short]
+        for block in frame_blocks(len(missing)):
+            _bridge(motion.positions[:, marker], tracked, missing[block], following[block])
+
+
+def _bridge(path: Array, tracked: Array, missing: Array, following: Array) -> None:
+    """Fill the `missing` frames of one marker. `following` is the place in `tracked` after each."""
+    from scipy.interpolate import Akima1DInterpolator
+
+    around = following[:, None] + np.arange(-AKIMA_NEIGHBOURS, AKIMA_NEIGHBOURS)
+    known = tracked[np.unique(around.clip(0, len(tracked) - 1))]
+    path[missing] = Akima1DInterpolator(known, path[known])(missing)

@@ -1,45 +1,101 @@
 """What a motion file holds, and forward kinematics."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from idspace.arrays import Array
 
+BLOCK_FRAMES = 1024  # read at a time: enough for NumPy to be fast, and little memory beside the result
+FARTHEST = 1e6  # metres from the origin; a position beyond it is damage
+
 
 @dataclass(frozen=True)
 class Skeleton:
-    """A tree of joints, each after its parent."""
+    """A tree of joints, each after its parent.
 
-    parents: Array  # (joints,), -1 for the root
-    offsets: Array  # (joints, 3), from the parent in the rest pose
+    Attributes
+    ----------
+    parents : ndarray of shape (joints,)
+        The index of each joint's parent, and -1 for the root.
+    offsets : ndarray of shape (joints, 3)
+        From the parent, in the rest pose.
+    """
+
+    parents: Array
+    offsets: Array
+
+    def scaled(self, factor: float) -> "Skeleton":
+        """A copy whose lengths are multiplied by `factor`."""
+        return replace(self, offsets=self.offsets * factor)
 
 
 @dataclass(frozen=True)
 class Motion:
-    """A recording in the file's own axes. A position that was not tracked is NaN."""
+    """A recording in the file's own axes.
 
-    positions: Array  # (frames, joints, 3); in metres once `read_motion` returns it
+    Attributes
+    ----------
+    positions : ndarray of shape (frames, joints, 3)
+        In metres once `read_motion` returns it, and NaN where a joint was not tracked.
+    joints : tuple of str
+    rate : float
+        Frames a second.
+    unit : str, float or None
+        The file's length unit: a name, or its length in metres.
+    unit_inferred : bool
+        Whether the unit comes from the size of the body.
+    skeleton : Skeleton or None
+    rotations : ndarray of shape (frames, joints, 3, 3), or None
+        Each relative to the parent.
+    why_no_rate : str or None
+        Set by the reader of a format when a file gives no rate, which is then NaN. `read_motion` never
+        returns such a motion.
+    """
+
+    positions: Array
     joints: tuple[str, ...]
-    rate: float  # frames a second
-    unit: str | float | None = None  # the file's length unit: a name, or its length in metres
+    rate: float
+    unit: str | float | None = None
     unit_inferred: bool = False
     skeleton: Skeleton | None = None
-    rotations: Array | None = None  # (frames, joints, 3, 3), each relative to the parent
+    rotations: Array | None = None
+    why_no_rate: str | None = None
 
     def scaled(self, factor: float) -> "Motion":
-        skeleton = self.skeleton and replace(self.skeleton, offsets=self.skeleton.offsets * factor)
+        """A copy whose lengths are multiplied by `factor`."""
+        skeleton = self.skeleton.scaled(factor) if self.skeleton else None
         return replace(self, positions=np.multiply(self.positions, factor, order="C"), skeleton=skeleton)
+
+
+def frame_blocks(frames: int) -> Iterator[slice]:
+    """Slices that cover `frames` frames, a block at a time."""
+    for start in range(0, frames, BLOCK_FRAMES):
+        yield slice(start, min(start + BLOCK_FRAMES, frames))
 
 
 # Below, frames are the last axis, so that each operation runs over contiguous memory.
 
 
 def euler_rotation(axes: list[int], angles: Array) -> Array:
-    """The product, left to right, of turns about `axes` by `angles` (axes, frames): (3, 3, frames)."""
+    """The product, left to right, of turns about the coordinate axes.
+
+    Parameters
+    ----------
+    axes : list of int
+        0, 1 or 2 for each turn.
+    angles : ndarray of shape (turns, frames)
+        In radians.
+
+    Returns
+    -------
+    ndarray of shape (3, 3, frames)
+    """
     rotation = np.zeros((3, 3, angles.shape[1]))
     rotation[range(3), range(3)] = 1
     for axis, cos, sin in zip(axes, np.cos(angles), np.sin(angles), strict=True):
+        # A turn about one axis mixes the columns of the other two.
         first, second = rotation[:, (axis + 1) % 3], rotation[:, (axis + 2) % 3]
         first[:], second[:] = first * cos + second * sin, second * cos - first * sin
     return rotation
@@ -48,14 +104,27 @@ def euler_rotation(axes: list[int], angles: Array) -> Array:
 def forward_kinematics(
     parents: Array, rotations: Array, translations: Array, bone_ends: bool = False
 ) -> tuple[Array, Array]:
-    """Positions (frames, joints, 3) and `rotations` as (frames, joints, 3, 3).
+    """Pose a skeleton.
 
-    `rotations` is (joints, 3, 3, frames) and `translations` (joints, 3, frames), both relative to the
-    parent; `translations` is overwritten. A BVH joint is the start of the bone that it turns, and an ASF
-    joint is its end (`bone_ends`).
+    Parameters
+    ----------
+    parents : ndarray of shape (joints,)
+    rotations : ndarray of shape (joints, 3, 3, frames)
+        Relative to the parent.
+    translations : ndarray of shape (joints, 3, frames)
+        Relative to the parent. It is overwritten.
+    bone_ends : bool
+        Whether a joint is the end of the bone that it turns, as in ASF. In BVH it is the start.
+
+    Returns
+    -------
+    positions : ndarray of shape (frames, joints, 3)
+    rotations : ndarray of shape (frames, joints, 3, 3)
+        The given rotations, with frames first.
     """
-    world, positions = np.empty_like(rotations), translations
+    world = np.empty(rotations.shape)
     world[0] = rotations[0]
+    positions = translations
     for joint, parent in enumerate(parents):
         if parent >= 0:
             np.einsum("abf,bcf->acf", world[parent], rotations[joint], out=world[joint])
