@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from idspace.demo.walkers import NAMES, simulate
+from idspace.io import read_motion
+from idspace.notes import collecting_notes
 
 PEOPLE = {"ana": 0, "ben": 1, "cyd": 2, "dev": 3, "eli": 4, "fay": 5}
 IDSPACE = [sys.executable, "-m", "idspace"]
@@ -58,6 +60,16 @@ def markers(person=0, take=0, seconds=4, rate=50, **options):
             strict=True,
         )
     )
+
+
+def stacked(points):
+    """Positions by name as one array: (frames, joints, 3)."""
+    return np.stack(list(points.values()), axis=1)
+
+
+def read_with_notes(path, **options):
+    with collecting_notes() as notes:
+        return read_motion(path, **options), notes
 
 
 def _cells(row):

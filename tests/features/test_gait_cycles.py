@@ -84,8 +84,23 @@ def test_points_of_the_room_and_badly_tracked_markers_are_left_out(tmp_path):
 def test_standing_kicking_and_waving_are_refused(tmp_path, move, cause):
     times = np.arange(200) / 50
     points = {name: p[0] + np.outer(move(name, times), [0, 0, 1]) for name, p in markers(heading=0).items()}
-    with pytest.raises(idspace.InputError, match=cause):
+    with pytest.raises(idspace.InputError, match=cause) as refusal:
         samples_of(write_table(tmp_path / "a.csv", points))
+    assert "--rate" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("stated", [1.25, 10, 120, 1000])
+def test_a_wrong_rate_is_named_as_the_cause(tmp_path, stated):
+    path = write_table(tmp_path / "a.csv", markers(), rate=stated)
+    with pytest.raises(idspace.InputError, match=r"the rate looks wrong.*--rate"):
+        samples_of(path)
+    assert len(samples_of(path, rate=50)["cycles"]) == 4
+
+
+@pytest.mark.parametrize("unit", ["mm", "cm", 10])
+def test_a_body_of_no_human_size_is_never_used(tmp_path, unit):
+    with pytest.raises(idspace.InputError, match=r"as no person's do.*--unit"):
+        samples_of(write_table(tmp_path / "a.csv", markers()), unit=unit)
 
 
 def test_real_walks_give_cycles_and_other_movements_do_not(shared):

@@ -1,6 +1,8 @@
+import re
+
 import numpy as np
 import pytest
-from helpers import AMC, ASF, markers, write_c3d, write_table, write_trc
+from helpers import AMC, ASF, markers, read_with_notes, stacked, write_c3d, write_table, write_trc
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
@@ -129,3 +131,52 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, name, text, cause):
     (tmp_path / name).write_text(text)
     with pytest.raises(InputError, match=f"{name}: .*{cause}"):
         read_motion(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("write", "name"), [(write_table, "a.csv"), (write_trc, "a.trc"), (write_c3d, "a.c3d")]
+)
+@pytest.mark.parametrize(("factor", "unit"), [(0.001, "m"), (0.1, "cm")])
+def test_a_declared_unit_that_makes_the_body_tiny_is_not_used(tmp_path, write, name, factor, unit):
+    points = markers(seconds=0.2)
+    scale = 1000 * factor if write is write_table else factor  # the other two write millimetres
+    path = write(tmp_path / name, {key: scale * position for key, position in points.items()})
+    if write is write_table:
+        path.write_text(re.sub(r"(_[xyz])\b", r"\1 (mm)", path.read_text()))
+    motion, (text,) = read_with_notes(path)
+    assert (motion.unit, motion.unit_inferred) == (unit, True)
+    assert "the file gives its unit as 'mm'" in text
+    assert_allclose(motion.positions, stacked(points), atol=1e-4)
+
+
+@pytest.mark.parametrize("declared", ["m", "cm", "furlongs"])
+def test_a_declared_unit_that_makes_a_giant_or_is_unknown_is_not_used(tmp_path, declared):
+    path = write_trc(tmp_path / "a.trc", markers(seconds=0.2))
+    path.write_text(path.read_text().replace("\tmm", f"\t{declared}"))
+    motion, (text,) = read_with_notes(path)
+    assert motion.unit == "mm"
+    assert repr(declared) in text
+
+
+@pytest.mark.parametrize("declared", [0, 29, 31])
+def test_bvh_gives_the_frames_that_it_holds(tmp_path, declared):
+    path = tmp_path / "a.bvh"
+    simulate(0, 0, seconds=0.5).write_bvh(path)
+    clean = read_motion(path).positions
+    path.write_text(path.read_text().replace("Frames: 30", f"Frames: {declared}"))
+    motion, notes = read_with_notes(path)
+    assert_allclose(motion.positions, clean)
+    assert notes == [f"the header declares {declared} frames, and the 30 that the file holds were read"]
+
+    path.write_text(path.read_text()[:-50])
+    assert_allclose(read_motion(path).positions, clean[:-1])
+
+
+@pytest.mark.parametrize("step", ["0", "33.3"])
+def test_bvh_with_an_impossible_frame_time_asks_for_the_rate(tmp_path, step):
+    path = tmp_path / "a.bvh"
+    simulate(0, 0, seconds=0.5).write_bvh(path)
+    path.write_text(re.sub("Frame Time: .*", f"Frame Time: {step}", path.read_text()))
+    with pytest.raises(InputError, match="--rate"):
+        read_motion(path)
+    assert read_motion(path, rate=60).rate == 60

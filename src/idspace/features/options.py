@@ -15,4 +15,3 @@ class ReadOptions:
     rate: float | None = None  # frames a second
     exemplar: str | PathLike[str] | None = None  # a walk whose middle cycle finds the others, by DTW
     exemplar_distance: float = 0.9
-    subject: str | None = None  # the prefix of one person's markers, in a file that holds several people

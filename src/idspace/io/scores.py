@@ -1,6 +1,7 @@
 """Score files in bob's formats, from any system."""
 
 import csv
+import unicodedata
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -212,17 +213,20 @@ def _labelled(score: Array, labels: Sequence[str], lines: Sequence[int]) -> Scor
 
 
 def _named(score: Array, people: Sequence[str], references: Sequence[str], probes: Sequence[str]) -> Scores:
-    _note_twins({*people, *references})
-    person, reference = np.array(people), np.array(references)
+    # Spellings that nobody can tell apart on a screen are one name.
+    names = {name: unicodedata.normalize("NFC", " ".join(name.split())) for name in {*people, *references}}
+    _note_twins(set(names.values()))
+    person = np.array([names[name] for name in people])
+    reference = np.array([names[name] for name in references])
     return Scores(score, person == reference, person, reference, np.array(probes))
 
 
 def _note_twins(names: set[str]) -> None:
-    """Names are taken as they are, but two spellings of one name turn genuine to impostor."""
+    """Such names may be two people's, but if they are one's, genuine scores count as impostors'."""
     spellings: dict[str, str] = {}
     for name in sorted(names):
         # A spreadsheet drops the zeros in front of a number.
-        key = " ".join(name.casefold().split()).lstrip("0")
+        key = name.casefold().lstrip("0")
         if key in spellings:
             note(f"{spellings[key]!r} and {name!r} are counted as two people")
             return

@@ -23,6 +23,7 @@ MOST_CYCLES = 64  # of one recording
 # steps of about three times leave out no true rate between 6 and 1,800 frames a second.
 TRIAL_RATES = 30, 100, 300, 10, 1000
 TRIAL_FRAMES = 5000  # several cycles at the highest of those rates
+LEAST_WALKED = 0.5  # the share of the frames in cycles; jitter can look like one quick cycle, but not many
 TYPICAL_CYCLE = 1.1  # seconds
 
 
@@ -49,7 +50,7 @@ class Walk:
 
 
 def extract(recording: Recording, options: ReadOptions) -> Arrays:
-    motion = read_motion(recording.path, options.unit, options.rate, options.subject)
+    motion = read_motion(recording.path, options.unit, options.rate)
     walk, bounds = analyse(motion, options)
     return cut_cycles(walk, bounds[spread_out(len(bounds), MOST_CYCLES)])
 
@@ -81,7 +82,10 @@ def _cycle_at_another_rate(motion: Motion, options: ReadOptions) -> float | None
             _, bounds = _walk_and_cycles(trial, replace(options, exemplar=None))
         except InputError:
             continue
-        frames = float(np.median(np.diff(bounds)))
+        lengths = np.diff(bounds)
+        if lengths.sum() < LEAST_WALKED * len(start):
+            continue
+        frames = float(np.median(lengths))
         return None if SHORTEST <= frames / motion.rate <= LONGEST else frames
     return None
 

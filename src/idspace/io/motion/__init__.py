@@ -113,8 +113,7 @@ def _check_tracked(motion: Motion) -> None:
 
 def _check_within_reach(motion: Motion) -> None:
     """A skeleton has no lost joints, so one wild value cannot be passed over as a marker's can."""
-    highest = motion.positions.max(axis=(1, 2))
-    lowest = motion.positions.min(axis=(1, 2))
-    sound = (highest <= FARTHEST) & (lowest >= -FARTHEST)
-    if not sound.all():
-        raise InputError(f"a position in frame {sound.argmin() + 1} is over 1,000 km from the origin")
+    if motion.positions.min() >= -FARTHEST and motion.positions.max() <= FARTHEST:
+        return
+    sound = (np.abs(motion.positions) <= FARTHEST).all(axis=(1, 2))
+    raise InputError(f"a position in frame {sound.argmin() + 1} is over 1,000 km from the origin")

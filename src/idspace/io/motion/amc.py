@@ -81,7 +81,8 @@ def _pose(bones: list[Bone], skeleton: Skeleton, channels: Arrays, degrees: bool
     translations = np.repeat(skeleton.offsets[:, :, None], frames, axis=2)
     for index, bone in enumerate(bones):
         values = channels.get(bone.name, np.empty((0, frames)))
-        axes, rows = [], []
+        axes: list[int] = []
+        rows: list[int] = []
         for row, name in enumerate(bone.dof):
             axis = "xyz".index(name[1])
             if name.startswith("t"):

@@ -37,7 +37,8 @@ class Processor:
             return np.frombuffer(data, ">f4" if self.kind == MIPS else "<f4")
         # With its two halves swapped, a DEC float reads as an IEEE float of four times its value.
         halves = np.frombuffer(data, "<u2").reshape(-1, 2)
-        return np.ascontiguousarray(halves[:, ::-1]).view("<f4").ravel() / 4
+        swapped = np.ascontiguousarray(halves[:, ::-1])
+        return np.asarray(swapped.view("<f4").ravel() / 4)
 
 
 @dataclass

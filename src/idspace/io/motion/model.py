@@ -93,11 +93,22 @@ def euler_rotation(axes: list[int], angles: Array) -> Array:
     ndarray of shape (3, 3, frames)
     """
     rotation = np.zeros((3, 3, angles.shape[1]))
-    rotation[range(3), range(3)] = 1
-    for axis, cos, sin in zip(axes, np.cos(angles), np.sin(angles), strict=True):
+    for diagonal in range(3):
+        rotation[diagonal, diagonal] = 1
+    for turn, (axis, cos, sin) in enumerate(zip(axes, np.cos(angles), np.sin(angles), strict=True)):
         # A turn about one axis mixes the columns of the other two.
-        first, second = rotation[:, (axis + 1) % 3], rotation[:, (axis + 2) % 3]
-        first[:], second[:] = first * cos + second * sin, second * cos - first * sin
+        i, j = (axis + 1) % 3, (axis + 2) % 3
+        if turn == 0:  # there is nothing to multiply yet
+            rotation[i, i] = rotation[j, j] = cos
+            rotation[j, i] = sin
+            rotation[i, j] = -sin
+        else:
+            first, second = rotation[:, i], rotation[:, j]
+            first_by_sin = first * sin
+            first *= cos
+            first += second * sin
+            second *= cos
+            second -= first_by_sin
     return rotation
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from idspace.errors import InputError
 from idspace.io.motion.markers import mark_lost
 from idspace.io.motion.model import Motion
 from idspace.io.motion.rows import Rows, count_rows, first_lines, row_blocks
-from idspace.io.motion.timing import evenly_timed, time_fault
+from idspace.io.motion.timing import NoClockError, evenly_timed
 from idspace.io.numbers import TableNumbers
 from idspace.io.text import column_key, find_header, open_text, split_line
 from idspace.notes import note
@@ -162,7 +162,9 @@ def _values(rows: Rows, layout: _Layout, numbers: TableNumbers) -> tuple[Array, 
     if plain is not None:
         return plain[:, layout.columns], rows.lines
 
-    wanted, lines, clock_times = [], [], {}
+    wanted: list[list[str]] = []
+    lines = []
+    clock_times = {}  # by row, the times that are no plain numbers
     for text, line in zip(rows.texts, rows.lines, strict=True):
         cells = split_line(text, layout.delimiter)
         if len(cells) < width or any(cells[width:]):
@@ -197,15 +199,18 @@ def _clock_seconds(cell: str, line: int) -> float:
 
 
 def _timed(positions: Array, times: Array, lines: Array, layout: _Layout) -> Motion:
-    fault = time_fault(times, lines) if layout.has_clock else "the table has no time column"
-    if fault:
-        return Motion(positions, layout.joints, math.nan, layout.unit, why_no_rate=fault)
-    positions, step = evenly_timed(positions, times)
+    untimed = Motion(positions, layout.joints, math.nan, layout.unit)
+    if not layout.has_clock:
+        return replace(untimed, why_no_rate="the table has no time column")
+    try:
+        positions, step = evenly_timed(positions, times, lines)
+    except NoClockError as error:
+        return replace(untimed, why_no_rate=error.cause)
     time_unit = layout.clock_unit or _infer_time_unit(step)
     if time_unit not in TIME_UNITS:
         fault = "the table counts frames, or gives times in no known unit"
-        return Motion(positions, layout.joints, math.nan, layout.unit, why_no_rate=fault)
-    return Motion(positions, layout.joints, 1 / (step * TIME_UNITS[time_unit]), layout.unit)
+        return replace(untimed, positions=positions, why_no_rate=fault)
+    return replace(untimed, positions=positions, rate=1 / step / TIME_UNITS[time_unit])
 
 
 def _infer_time_unit(step: float) -> str | None:

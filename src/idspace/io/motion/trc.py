@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,14 +13,14 @@ from idspace.errors import InputError
 from idspace.io.motion.markers import mark_lost
 from idspace.io.motion.model import Motion
 from idspace.io.motion.rows import Rows, count_rows, first_lines, row_blocks
-from idspace.io.motion.timing import evenly_timed, time_fault
+from idspace.io.motion.timing import NoClockError, evenly_timed
 from idspace.io.numbers import TableNumbers, printed_number
 from idspace.io.text import find_header, open_text, split_line
 from idspace.notes import note
 
 LEADING = 2  # the columns Frame# and Time, which come before the markers
 RATE_TOLERANCE = 0.1  # the share by which rounded times may disagree with DataRate
-_AXIS_TITLE = re.compile(r"[xyz]\d*", re.IGNORECASE)
+_AXIS_TITLE = re.compile(r"[xyz]_?\d*|.+[_.][xyz]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,7 @@ def _parse_header(head: list[str]) -> _Header:
     below = [index for index in rows if index > names_at]
     if below:
         titles = " ".join(rows[below[0]]).split()
-        if _AXIS_TITLE.fullmatch(titles[-1]) or titles[0][-1].isalpha() or titles[0][0].isalpha():
+        if any(_AXIS_TITLE.fullmatch(title) for title in titles):
             length, axis_titles = below[0] + 1, titles
     names = _marker_names(rows[names_at], len(axis_titles) // 3)
     return _Header(length, delimiter, rate, words[0] if words else None, names)
@@ -124,6 +125,8 @@ def _marker_names(cells: list[str], markers: int) -> list[str]:
     in_place = not any(cells[1::3]) and not any(cells[2::3])
     if in_place and len(names) != markers:
         return cells[0::3]
+    if len(names) < markers:
+        note(f"there are {len(names)} names for {markers} markers, and they were given to the first ones")
     return names
 
 
@@ -168,8 +171,8 @@ def _in_threes(cells: list[str]) -> bool:
 def _timed(positions: Array, frames: Array, times: Array, lines: Array, rate: float) -> tuple[Array, float]:
     """Positions at a steady rate, and that rate. Frame numbers are exact, so they place the rows."""
     seconds = times[-1] - times[0]
-    if time_fault(frames, lines) is None:
-        positions, step = evenly_timed(positions, frames)
+    with suppress(NoClockError):  # rows that are not numbered are taken to follow one another
+        positions, step = evenly_timed(positions, frames, lines)
         rate /= step
     rate_of_times = float((len(positions) - 1) / seconds) if seconds > 0 else math.nan
     if not rate > 0:
