@@ -38,6 +38,7 @@ def edited(tmp_path, edit, lines=None, points=WALK):
         (lambda line: line + "\t\t\r", None),
         (lambda line: re.sub("\t+", "\t", line), [NAMES]),
         (lambda line: re.sub(r"(\w+)\t\t(\t|$)", r"\1\t\1\t\1\2", line), [NAMES]),
+        (lambda line: line.replace("\t\t\t", "  "), [NAMES]),
         (lambda line: "", [AXES]),
         (lambda line: line + "\t1\t2\t3", [FIRST_FRAME + 3]),
         (lambda line: line.replace("50", "0", 1), [VALUES]),

@@ -17,6 +17,7 @@ from idspace.notes import note
 
 COLUMNS = "probe_subject_id", "bio_ref_subject_id", "score"
 PROBE_COLUMNS = "probe_template_id", "probe_key", "probe_reference_id"
+COLUMN_COUNTS = 2, 4, 5  # of the files that have no header
 NO_ATTACK = MISSING | {"bonafide", "bona_fide", "bona-fide", "bona fide", "real"}
 
 # The titles and labels of a file that names nobody. Labels are compared without case, spaces and hyphens.
@@ -150,11 +151,14 @@ def _from_columns(text: str) -> Scores:
             texts.append(content.strip())
     delimiter = _delimiter(texts[0]) if texts else None
     rows = [split_line(content, delimiter) for content in texts]
-    if len(rows) > 1 and _is_label_header([column_key(cell) for cell in rows[0]]):
-        return _from_label_table(Table(rows[0], rows[1:], lines[1:]))
+    if not rows or len(rows[0]) not in COLUMN_COUNTS:
+        raise InputError(f"expected a CSV with {', '.join(COLUMNS)}, or lines of 2, 4 or 5 columns")
     for line, row in zip(lines, rows, strict=True):
         if len(row) != len(rows[0]):
             raise InputError(f"line {line} has {len(row)} columns where line {lines[0]} has {len(rows[0])}")
+
+    if len(rows) > 1 and _is_label_header([column_key(cell) for cell in rows[0]]):
+        return _from_label_table(Table(rows[0], rows[1:], lines[1:]))  # a header that spaces divide
 
     columns = list(zip(*rows, strict=True))
     if len(columns) == 2:
@@ -162,10 +166,8 @@ def _from_columns(text: str) -> Scores:
         if not _are_labels(labels) and _are_labels(words):
             labels, words = words, labels
         return _labelled(_values(words, lines, delimiter), labels, lines)
-    if len(columns) in (4, 5):
-        claimed, *_, real, probes, words = columns
-        return _named(_values(words, lines, delimiter), real, claimed, probes)
-    raise InputError(f"expected a CSV with {', '.join(COLUMNS)}, or lines of 2, 4 or 5 columns")
+    claimed, *_, real, probes, words = columns
+    return _named(_values(words, lines, delimiter), real, claimed, probes)
 
 
 def _delimiter(line: str) -> str | None:
@@ -174,7 +176,7 @@ def _delimiter(line: str) -> str | None:
     candidates = [";", "\t", ",", None] if ", " in line else [";", "\t", None, ","]
     for delimiter in candidates:
         cells = split_line(line, delimiter)
-        if len(cells) in (2, 4, 5) and all(cells):
+        if len(cells) in COLUMN_COUNTS and all(cells):
             return delimiter
     return None
 

@@ -21,6 +21,7 @@ from idspace.notes import note
 MOTION_HEADER = re.compile(r"\bMOTION\s+Frames\s*:\s*(\S+)\s+Frame\s+Time\s*:\s*(\S+)", re.IGNORECASE)
 FRAME_TIME = re.compile(r"Frame\s+Time", re.IGNORECASE)
 CHANNEL = re.compile(r"[xyz](position|rotation)")
+TURNS_AT_A_TIME = 1500  # joints times frames: the matrices then stay within a processor's cache
 MOST_HEADER_LINES = 50 * LIMITS["joints"]  # a joint takes five, and blank lines and comments may add to them
 
 
@@ -98,7 +99,9 @@ def _read_frames(file: TextIO, skip: int, joints: list[_Joint], skeleton: Skelet
 
 def _pose(joints: list[_Joint], skeleton: Skeleton, values: Array, rotations: Array) -> Array:
     """The positions for `values` (channels, frames). It fills in `rotations` (joints, 3, 3, frames)."""
-    translations = np.repeat(skeleton.offsets[:, :, None], values.shape[1], axis=2)
+    frames = values.shape[1]
+    translations = np.repeat(skeleton.offsets[:, :, None], frames, axis=2)
+    by_order: dict[tuple[int, ...], dict[int, list[int]]] = {}  # the columns of each joint's angles
     for index, joint in enumerate(joints):
         axes, columns = [], []
         for name, column in joint.channels.items():
@@ -109,7 +112,17 @@ def _pose(joints: list[_Joint], skeleton: Skeleton, values: Array, rotations: Ar
             else:
                 axes.append(axis)
                 columns.append(column)
-        rotations[index] = euler_rotation(axes, np.radians(values[columns]))
+        by_order.setdefault(tuple(axes), {})[index] = columns
+
+    # Joints that turn in the same order are turned together, as if their frames followed one another.
+    at_a_time = max(1, TURNS_AT_A_TIME // frames)
+    for order, columns_of in by_order.items():
+        members = list(columns_of)
+        for start in range(0, len(members), at_a_time):
+            batch = members[start : start + at_a_time]
+            angles = np.radians(values[np.array([columns_of[index] for index in batch], dtype=int).T])
+            turned = euler_rotation(list(order), angles.reshape(len(order), len(batch) * frames))
+            rotations[batch] = turned.reshape(3, 3, len(batch), frames).transpose(2, 0, 1, 3)
     positions, _ = forward_kinematics(skeleton.parents, rotations, translations)
     return positions
 

@@ -117,6 +117,9 @@ def _marker_names(cells: list[str], markers: int) -> list[str]:
     names = [cell for cell in cells if cell]
     if not names:
         raise InputError("no marker has a name in the Frame# row")
+    words = " ".join(names).split()
+    if len(words) == markers:  # even if some are set apart by spaces, and the others by tabs
+        return words
     if markers and len(names) > markers:
         if names[0::3] == names[1::3] == names[2::3]:
             return names[0::3]  # the name stands over each of its columns
