@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from idspace import subspace
 from idspace.evaluation import evaluate
 from idspace.io import read_image
-from idspace.io.sources import read_manifest
+from idspace.io.manifests import read_manifest
 
 SIZES = 1, 2, 3, 10, 25
 

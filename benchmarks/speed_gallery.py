@@ -6,17 +6,17 @@ import sys
 from pathlib import Path
 
 import numpy as np
+from idspace.features.vectors import Features
+from idspace.recognition.encoding import Encoded, Encoder
+from idspace.recognition.methods import Method
+from idspace.recognition.recognizer import Recognizer
 from timing import alone, beside, best, command, duration
 
 from idspace import Gallery
 from idspace.arrays import unit
 from idspace.demo.video import filmed, walker_masks, write_video
 from idspace.demo.walkers import simulate
-from idspace.features.vectors import Features
 from idspace.recognition.calibration import calibrate, calibrate_on_outsiders
-from idspace.recognition.encoding import Encoded, Encoder
-from idspace.recognition.methods import Method
-from idspace.recognition.recognizer import Recognizer
 from idspace.recognition.references import References
 from idspace.recognition.training import MOST_PEOPLE
 

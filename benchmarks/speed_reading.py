@@ -13,11 +13,11 @@ import idspace
 from idspace.demo.video import filmed, walker_masks, write_video
 from idspace.demo.walkers import NAMES, PARENTS, simulate
 from idspace.features import GaborFeatures
-from idspace.features.face.samples import extract
-from idspace.features.face.vectors import symmetric_gabor
-from idspace.features.options import ReadOptions
 from idspace.io import read_motion
-from idspace.io.sources import Recording
+from idspace.io.recordings import Recording
+from idspace.kinds.face.alignment import extract
+from idspace.kinds.face.features import symmetric_gabor
+from idspace.kinds.options import ReadOptions
 
 
 def write_amc(walk, path):

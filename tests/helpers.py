@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from idspace.demo.walkers import NAMES, simulate
-from idspace.io import read_motion
+from idspace.io import Motion, read_motion
 from idspace.notes import collecting_notes
 
 PEOPLE = {"ana": 0, "ben": 1, "cyd": 2, "dev": 3, "eli": 4, "fay": 5}
@@ -70,6 +70,10 @@ def stacked(points):
 def read_with_notes(path, **options):
     with collecting_notes() as notes:
         return read_motion(path, **options), notes
+
+
+def motion_of(points, rate=50):
+    return Motion(np.stack(list(points.values()), axis=1), tuple(points), rate)
 
 
 def _cells(row):

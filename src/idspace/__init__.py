@@ -3,11 +3,15 @@
 from typing import TYPE_CHECKING
 
 from idspace.errors import GalleryError, IdspaceError, InputError
-from idspace.lazy import exports
+from idspace.lazy import exports, listing
 
 if TYPE_CHECKING:
     from idspace.gallery import Gallery
-    from idspace.recognition.inspection import inspect
+    from idspace.io.recordings import Recording
+    from idspace.kinds.inspection import inspect
 
-__all__ = ["Gallery", "GalleryError", "IdspaceError", "InputError", "inspect"]
-__getattr__ = exports(__name__, {"Gallery": "gallery", "inspect": "recognition.inspection"})
+__all__ = ["Gallery", "GalleryError", "IdspaceError", "InputError", "Recording", "inspect"]
+__getattr__ = exports(
+    __name__, {"Gallery": "gallery", "Recording": "io.recordings", "inspect": "kinds.inspection"}
+)
+__dir__ = listing(__name__)

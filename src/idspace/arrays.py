@@ -1,13 +1,14 @@
 """The array type, and the few array helpers that every layer shares."""
 
-from collections.abc import Iterable
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
-Arrays: TypeAlias = dict[str, Array]
+Arrays: TypeAlias = dict[str, Array]  # how samples and models are stored
+Item = TypeVar("Item")
 
 
 def unit(vectors: Array, axis: int | tuple[int, ...] = -1) -> Array:
@@ -37,6 +38,27 @@ def owners(parts: Iterable[Array]) -> Array:
     """For each row of the concatenated `parts`, the index of the part that it came from."""
     sizes = [len(part) for part in parts]
     return np.repeat(np.arange(len(sizes)), sizes)
+
+
+def split_like(rows: Array, parts: Sequence[Array]) -> list[Array]:
+    """`rows`, cut into pieces that are as long as `parts`."""
+    return np.split(rows, np.cumsum([len(part) for part in parts])[:-1])
+
+
+def batches(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+    """`items`, `size` at a time."""
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def nested(prefix: str, arrays: Arrays) -> Arrays:
+    """`arrays` under names that begin with `prefix`, to be stored among others."""
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def unnested(prefix: str, arrays: Arrays) -> Arrays:
+    """The arrays that `nested` put under `prefix`."""
+    start = f"{prefix}."
+    return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
 
 
 def runs(flags: ArrayLike) -> list[slice]:

@@ -1,12 +1,23 @@
 """Errors that a user can act on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from os import PathLike
+from types import MappingProxyType
+from typing import Any
 
 
 class IdspaceError(ValueError):
-    """A request that cannot be done. `cause` says why, and `path` names the file where there is one."""
+    """A request that cannot be done.
+
+    Parameters
+    ----------
+    cause : str
+        Why not.
+    path : path, optional
+        The file that is at fault, where there is one.
+    """
 
     def __init__(self, cause: str, path: str | PathLike[str] | None = None) -> None:
         super().__init__(cause)
@@ -18,11 +29,38 @@ class IdspaceError(ValueError):
 
 
 class InputError(IdspaceError):
-    """A recording, manifest or score file that cannot be used."""
+    """A recording, manifest or score file that cannot be used.
+
+    Attributes
+    ----------
+    details : mapping
+        What was learned about the recording before it was refused.
+    """
+
+    details: Mapping[str, Any] = MappingProxyType({})
 
 
 class GalleryError(IdspaceError):
     """A gallery file that cannot be read or written."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A recording that could not be used, while the others went on.
+
+    Attributes
+    ----------
+    recording : str
+        Its name.
+    error : str
+        The cause.
+    details : mapping
+        What was learned about it before it was refused.
+    """
+
+    recording: str
+    error: str
+    details: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
 
 @contextmanager

@@ -14,11 +14,14 @@ Result = TypeVar("Result")
 Listener = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
 
 WORTH_WORKERS = 2.0  # seconds of work left; starting processes takes about one
+TIMED_FOR = 0.1  # seconds of work, before its pace is trusted
+CONNECT_WITHIN = 10  # seconds
 listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _on_cluster = ContextVar("on_cluster", default=False)
 
 
 def tracked(items: Sequence[Item], label: str) -> Iterator[Item]:
+    """Each of `items`, with progress reported under `label`."""
     for done, item in enumerate(items):
         _report(label, done, len(items))
         yield item
@@ -32,42 +35,53 @@ def parallel_map(
 
     A `threaded` function uses every core by itself, so it is handed out only to a cluster.
     """
+    results = [] if _on_cluster.get() else _until_worth_workers(function, items, label, threaded)
+    if len(results) < len(items):
+        from joblib import Parallel, delayed
+
+        # Each item is bound to its function and not passed, since joblib would park a large argument on
+        # one Dask worker, and lose it with that worker.
+        jobs = [delayed(partial(function, item))() for item in items[len(results) :]]
+        for result in Parallel(n_jobs=-1, return_as="generator", max_nbytes=None)(jobs):
+            results.append(result)
+            _report(label, len(results), len(items))
+    if items:
+        _report(label, len(items), len(items))
+    return results
+
+
+def _until_worth_workers(
+    function: Callable[[Item], Result], items: Sequence[Item], label: str, threaded: bool
+) -> list[Result]:
     results: list[Result] = []
-    start = time.perf_counter()
-    for item in [] if _on_cluster.get() else items:
+    start = 0.0
+    for item in items:
         _report(label, len(results), len(items))
         results.append(function(item))
         if len(results) == 1:
-            start = time.perf_counter()  # the first item pays for imports
+            start = time.perf_counter()  # the first item pays for imports, so it is not timed
+            continue
         spent, left = time.perf_counter() - start, len(items) - len(results)
-        if (
-            not threaded
-            and spent > 0.1
-            and left > 1
-            and spent / max(1, len(results) - 1) * left > WORTH_WORKERS
-        ):
+        seconds_left = spent / (len(results) - 1) * left
+        if not threaded and left > 1 and spent > TIMED_FOR and seconds_left > WORTH_WORKERS:
             break
-    if rest := range(len(results), len(items)):
-        from joblib import Parallel, delayed
-
-        parallel = Parallel(n_jobs=-1, return_as="generator", max_nbytes=None)
-        # A list, as `items` may read from a file that belongs to this thread. Bound and not passed, as
-        # joblib would park a large argument on one Dask worker, and lose it with that worker.
-        for result in parallel([delayed(partial(function, items[index]))() for index in rest]):
-            results.append(result)
-            _report(label, len(results), len(items))
-    _report(label, len(items), len(items))
     return results
 
 
 @contextmanager
 def cluster(address: str) -> Iterator[None]:
-    """Inside the block, run parallel work on the Dask cluster whose scheduler is at `address`."""
+    """Run the parallel work inside a `with` block on a Dask cluster.
+
+    Parameters
+    ----------
+    address : str
+        That of the cluster's scheduler, such as "tcp://127.0.0.1:8786".
+    """
     from distributed import Client
     from joblib import parallel_config
 
     try:
-        client = Client(address, timeout=10)
+        client = Client(address, timeout=CONNECT_WITHIN)
     except (OSError, ValueError) as error:
         raise IdspaceError(f"cannot reach the scheduler at {address}: {error}") from error
     token = _on_cluster.set(True)

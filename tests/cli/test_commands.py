@@ -70,7 +70,7 @@ def test_verify_says_yes_only_if_all_match(run, gallery, walks):
         ("evaluate {new} --protocol probes", "takes --probe"),
         ("evaluate {new} --report no/report.html", "folder does not exist"),
         ("scores {new}/ana/7.bvh", "2, 4 or 5 columns"),
-        ("inspect {new}/ana --picture a.xyz", "must end in"),
+        ("inspect {new}/ana --picture a.xyz", "must end in one of"),
         ("demo {new}", "holds other files"),
     ],
 )

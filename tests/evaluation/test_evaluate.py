@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from helpers import write_walks
 
-from idspace import IdspaceError
+from idspace import Gallery, IdspaceError, Recording
+from idspace.demo.video import walker_masks
 from idspace.evaluation import evaluate, evaluate_scores
 from idspace.io import write_scores
-from idspace.recognition.encoding import Encoder
-from idspace.recognition.methods import NAMES
+from idspace.kinds import get_kind
+from idspace.kinds.silhouette.features import BodyBands
+from idspace.recognition.method_names import method_names
 
 
 @pytest.mark.parametrize("method", ["default", "maksda", "mmc-paper"])
@@ -20,7 +22,7 @@ def test_evaluate_gives_the_scores_that_a_gallery_gives(gallery, walks, method):
             for r in gallery.identify(walks.new, top=6)
         ]
     )
-    (block,) = evaluate(walks.enrolled, [walks.new], methods=[method]).results[0].blocks
+    (block,) = evaluate(walks.enrolled, [walks.new], methods=[method]).results[0].matrices
     np.testing.assert_allclose(block.scores / block.scores.min(), delivered / delivered.min(), atol=1e-3)
 
 
@@ -33,17 +35,22 @@ def test_with_shuffled_labels_every_method_is_at_chance(tmp_path):
     (tmp_path / "all.csv").write_text(
         "path,person\n" + "".join(f"{path},{label}\n" for path, label in zip(paths, labels, strict=True))
     )
-    results = evaluate(tmp_path / "all.csv", methods=NAMES, protocol="recordings:folds=2").results
+    results = evaluate(
+        tmp_path / "all.csv", methods=method_names(get_kind("motion")), protocol="recordings:folds=2"
+    ).results
     assert {
         r.method: r.error or r.figures["rank1"] for r in results if r.error or r.figures["rank1"] > 0.27
     } == {}
 
 
-def test_it_repeats_and_computes_features_once(walks, monkeypatch):
-    calls, blocks = [], Encoder.blocks
-    monkeypatch.setattr(Encoder, "blocks", lambda *arguments: calls.append(1) or blocks(*arguments))
-    first, second = (evaluate(walks.enrolled, methods=["default", "mmc", "klda"]).results for _ in range(2))
-    assert len(calls) == 2 * 18
+def test_it_repeats_and_computes_features_once(monkeypatch):
+    masks = {
+        f"p{n}": [np.array(list(walker_masks(n, take, (120, 90), 1))) for take in range(2)] for n in range(3)
+    }
+    calls, blocks = [], BodyBands.blocks
+    monkeypatch.setattr(BodyBands, "blocks", lambda *arguments: calls.append(1) or blocks(*arguments))
+    first, second = (evaluate(masks, methods=["default", "pcalda", "klda"]).results for _ in range(2))
+    assert len(calls) == 2 * 6 * 2  # in each run, of each recording and of its augmented copies
     assert all(np.array_equal(a.matrix[0], b.matrix[0]) for a, b in zip(first, second, strict=True))
 
 
@@ -57,6 +64,13 @@ def test_duplicates_are_reported_and_failures_count_as_wrong(walks, tmp_path):
     assert "7.bvh: no MOTION" in evaluation.failures[0]
     assert [figures["sets"][name]["rank1"] for name in ("probes", "new")] == pytest.approx([5 / 6, 1])
     assert (figures["failed"], figures["rank1"]) == pytest.approx((1 / 12, 11 / 12))
+
+
+def test_one_session_in_several_spellings_is_one_session(walks):
+    paths = sorted(walks.enrolled.rglob("*.bvh"))
+    for spellings in (["1", "1.0", "01"], ["Day 1", "day\u00a01", "DAY 1"]):
+        recordings = [Recording(path, path.parent.name, spellings[int(path.stem)]) for path in paths]
+        assert evaluate(recordings).protocol == "recordings"
 
 
 def test_sweeps_vary_the_method_or_the_protocol(walks):
@@ -86,6 +100,14 @@ def test_runs_that_see_the_probes_are_marked(walks):
         ("ksda", False),
         ("ksda (sees probes)", True),
     ]
+
+
+def test_the_open_set_protocol_sets_the_threshold_that_a_gallery_sets(walks, tmp_path):
+    (matrix,) = evaluate(walks.enrolled, protocol="open:runs=1").results[0].matrices
+    enrolled = [path for name in matrix.people for path in (walks.enrolled / name).iterdir()]
+    gallery = Gallery(tmp_path / "g.db")
+    gallery.enroll([Recording(path, path.parent.name) for path in enrolled if str(path) not in matrix.probes])
+    assert gallery.identify(matrix.probes[0])[0].threshold == pytest.approx(matrix.thresholds[0])
 
 
 def test_the_open_set_protocol_measures_the_stated_threshold(walks):

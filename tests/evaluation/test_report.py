@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 from idspace.evaluation import evaluate
-from idspace.report.page import write_files, write_page
+from idspace.report.page import Report
 
 NAMES = ["<script>document.title='ran'<\\script>", "=1+1", "$x_1$ & 50%", "_Zoë", "<b>bold", "007"]
 
@@ -23,7 +23,7 @@ def evaluation(walks, tmp_path_factory):
 
 
 def test_the_page_stands_alone_and_names_stay_text_in_a_browser(evaluation, tmp_path):
-    write_page(evaluation, tmp_path / "report.html")
+    Report(evaluation).write_page(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text()
     assert page.count("<svg") == 8
     assert not any(word in page for word in ("<script", "<link", "src=", "<b>bold"))
@@ -47,7 +47,7 @@ def test_the_page_stands_alone_and_names_stay_text_in_a_browser(evaluation, tmp_
 
 
 def test_saved_files_keep_names_as_text(evaluation, tmp_path):
-    write_files(evaluation, tmp_path)
+    Report(evaluation).write_files(tmp_path)
     assert set(NAMES) <= set(ElementTree.parse(tmp_path / "templates.svg").getroot().itertext())
     assert "'=1+1" in (tmp_path / "confusions.csv").read_text()
     assert r"\$x\_1\$ \& 50\%" in (tmp_path / "confusions.tex").read_text()

@@ -19,16 +19,16 @@ from idspace import Gallery, GalleryError
 PROCESSES = multiprocessing.get_context("forkserver")
 PROCESSES.set_forkserver_preload(
     [
-        "idspace.gallery.changes",
-        "idspace.features.motion.vectors",
-        "idspace.features.motion.samples",
+        "idspace.gallery.erasure",
+        "idspace.kinds.motion",
+        "idspace.kinds.sources",
         "idspace.subspace.linear",
         "pytest",
     ]
 )
 COMMANDS = {
     "enroll": lambda gallery, root: gallery.enroll(root / "new"),
-    "train": lambda gallery, root: gallery.train("mmc"),
+    "train": lambda gallery, root: gallery.train("pcalda"),
     "adapt": lambda gallery, root: gallery.adapt("hall", root / "new"),
     "remove": lambda gallery, root: gallery.remove("ben"),
 }
@@ -156,7 +156,7 @@ def flip_bits(path):
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (sql("PRAGMA user_version = 2"), "has format 2"),
+        (sql("PRAGMA user_version = 3"), "has format 3"),
         (sql("PRAGMA application_id = 0"), "not an idspace gallery"),
         (sql("DROP TABLE blobs"), "damaged"),
         (sql("DELETE FROM settings"), "damaged"),

@@ -1,4 +1,5 @@
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -40,13 +41,57 @@ def test_nothing_of_a_removed_person_stays_in_the_files_bytes(gallery, walks, tm
     assert gallery.identify(walks.new) == never.identify(walks.new)
 
 
-def test_unlabelled_recordings_of_the_person_go_too(gallery, walks):
+def test_no_unlabelled_recording_outlasts_a_person(gallery, walks):
+    """The stranger stands for a recording of ana's that does not look like her."""
     gallery.adapt("hall", walks.new)
+    gallery.train("ksda", unlabeled=walks.strangers / "s100")
     change = gallery.remove("ana")
-    assert len(change.removed) == 4
-    assert "7.bvh, which may be of ana" in change.notes[0]
-    assert gallery.sites() == {"hall": 5}
-    assert b"/ana/" not in gallery.path.read_bytes()
+    assert len(change.removed) == 3 + 6 + 1
+    assert "also erased 7 unlabelled recordings" in change.notes[0]
+    assert {record["person"] for record in gallery.recordings()} == set(PEOPLE) - {"ana"}
+    assert not any(trace in gallery.path.read_bytes() for trace in (b"/new/", b"s100", b'"ana"', b"/ana/"))
+
+
+def test_a_site_keeps_its_correction_without_its_recordings(gallery, walks, tmp_path, monkeypatch):
+    monkeypatch.setattr("idspace.recognition.sites._trust", lambda scores: 1)  # these walks show no site
+    others = [name for name in PEOPLE if name != "ana"]
+    never = Gallery(tmp_path / "never.db")
+    never.enroll({name: walks.enrolled / name for name in others})
+    never.adapt("hall", [walks.new / name for name in others])
+    gallery.adapt("hall", walks.new)
+    gallery.remove("ana")
+    assert gallery.sites() == {"hall": 0}
+    kept, expected, plain = (
+        [candidate.score for candidate in each.identify(walks.new / "ben", site=site)[0].candidates]
+        for each, site in ((gallery, "hall"), (never, "hall"), (gallery, None))
+    )
+    assert kept == pytest.approx(expected, abs=1e-4)
+    assert kept != pytest.approx(plain, abs=1e-2)
+
+    gallery.remove("cyd")
+    assert b'"cyd"' not in gallery.path.read_bytes()
+    gallery.enroll(walks.strangers / "s100", person="newcomer")
+    assert gallery.identify(walks.new / "ben", site="hall")[0].person == "ben"
+    assert "adapt again" in gallery.train("klda").notes[0]
+    assert gallery.sites() == {}
+
+
+def test_a_reused_path_erases_only_the_recording_that_is_meant(walks, tmp_path):
+    gallery, reused = Gallery(tmp_path / "g.db"), tmp_path / "take.bvh"
+    for name in ("ana", "ben", "cyd"):
+        gallery.enroll(shutil.copy(walks.new / name / "7.bvh", reused), person=name)
+    (bens,) = (record["id"] for record in gallery.recordings() if record["person"] == "ben")
+    with pytest.raises(IdspaceError, match=f"could be .* or {bens} .*ben.*: give its id"):
+        gallery.remove(recording=reused)
+    assert len(gallery.people()) == 3
+    gallery.remove(recording=bens)
+    assert gallery.people() == {"ana": 1, "cyd": 1}
+
+
+def test_a_recording_goes_from_the_sites_too(gallery, walks):
+    gallery.adapt("hall", walks.enrolled / "ben")
+    assert len(gallery.remove(recording="ben/0.bvh").removed) == 2
+    assert gallery.sites() == {"hall": 2}
 
 
 def test_a_recording_is_removed_by_the_end_of_its_path(gallery):

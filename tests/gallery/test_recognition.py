@@ -1,10 +1,15 @@
 import numpy as np
 import pytest
-from helpers import PEOPLE, markers, whose, write_table, write_walks
+from helpers import PEOPLE, whose, write_walks
+from skimage.data import lfw_subset
 
 from idspace import Gallery, IdspaceError
 from idspace.demo.video import walker_masks
-from idspace.recognition.methods import GEOMETRIC, NAMES
+from idspace.kinds import get_kind
+from idspace.recognition.method_names import method_names
+
+# These printed forms pick directions in which the data hardly varies. test_printed_forms.py checks them.
+FAIL_AS_PRINTED = {"sda-paper", "klpp-paper", "maksda-paper"}
 
 
 def scores(results):
@@ -47,33 +52,36 @@ def test_a_stricter_rate_and_a_larger_gallery_raise_the_threshold(gallery, walks
 
 
 @pytest.mark.filterwarnings("ignore:Newton")
-@pytest.mark.parametrize("method", NAMES)
+@pytest.mark.parametrize("method", method_names(get_kind("motion")))
 def test_every_method_trains_from_the_stored_samples(gallery, walks, method):
     gallery.train(method)
     results = Gallery(gallery.path).identify(walks.new)
     assert np.isfinite(scores(results)).all()
-    assert method.endswith("-paper") or np.mean([r.candidates[0].person == whose(r) for r in results]) > 0.8
+    right = sum(result.candidates[0].person == whose(result) for result in results)
+    assert right >= 5 or method in FAIL_AS_PRINTED
 
 
 @pytest.mark.filterwarnings("ignore:Newton")
 @pytest.mark.parametrize("kind", ["silhouette", "face"])
-def test_every_method_serves_images_too(tmp_path, kind):
-    from PIL import Image
-    from skimage.data import lfw_subset
+def test_every_method_recognises_new_images_too(tmp_path, kind):
+    def recording(person, take):
+        if kind == "silhouette":
+            return np.array(list(walker_masks(person, take, (120, 90), 1)))
+        noise = np.random.default_rng([person, take]).normal(0, 0.03, (25, 25))
+        return (lfw_subset()[person] * (1 - take / 20) + noise).clip(0, 1)
 
-    for person, take in np.ndindex(4, 2):
-        (folder := tmp_path / "known" / str(person)).mkdir(parents=True, exist_ok=True)
-        if kind == "face":
-            Image.fromarray(np.uint8(255 * lfw_subset()[person][take:])).save(folder / f"{take}.png")
-        else:
-            np.save(folder / f"{take}.npy", list(walker_masks(person, take, (120, 90), 1)))
-    (gallery := Gallery(tmp_path / "g.db")).enroll(tmp_path / "known", kind=kind)
-    for method in set(NAMES) - set(GEOMETRIC):
+    gallery = Gallery(tmp_path / "g.db")
+    gallery.enroll(
+        {str(person): [recording(person, take) for take in range(3)] for person in range(4)}, kind=kind
+    )
+    probes = [recording(person, take=3) for person in range(4)]
+    for method in method_names(get_kind(kind)):
         gallery.train(method)
-        assert gallery.identify(folder)[0].candidates[0].person == "3", method
+        first = [result.candidates[0].person for result in gallery.identify(probes)]
+        assert first == list("0123") or method in FAIL_AS_PRINTED, method
 
 
-@pytest.mark.parametrize("method", ["klda", "mmc-paper"])
+@pytest.mark.parametrize("method", ["plain", "mmc-paper"])
 def test_a_method_that_cannot_set_a_threshold_names_nobody(tmp_path, walks, method):
     gallery = Gallery(tmp_path / "g.db")
     for name in ("ana", "ben"):
@@ -89,7 +97,7 @@ def test_a_method_can_be_chosen_with_the_first_person(tmp_path, walks):
     assert all(result.candidates[0].person == whose(result) for result in gallery.identify(walks.new))
 
 
-@pytest.mark.parametrize("method", ["nonsense", "mmc:k9=1", "maksda:k1=0", "default:ridge=1", "mmc:ridge"])
+@pytest.mark.parametrize("method", ["nonsense", "mmc:k9=1", "maksda:k1=0", "plain:ridge=1", "mmc:ridge"])
 def test_a_bad_method_changes_nothing(gallery, method):
     before = gallery.path.read_bytes()
     with pytest.raises(IdspaceError):
@@ -104,24 +112,6 @@ def test_unlabelled_recordings_change_a_semi_supervised_model(gallery, walks):
     assert not np.allclose(scores(gallery.identify(walks.new)), before, atol=1e-3)
     with pytest.raises(IdspaceError, match="cannot learn from unlabelled"):
         gallery.train("mmc", unlabeled=walks.strangers)
-
-
-def test_marker_sets_match_on_their_common_joints(gallery, tmp_path):
-    points = markers(person=2, take=8)
-    fewer = {f"Cyd:{name}": p for name, p in points.items() if name != "LeftHand"} | {
-        "V_Pelvis": points["Hips"] + 0.05
-    }
-    other = {f"m{index}": p for index, p in enumerate(points.values())}
-    paths = write_table(tmp_path / "fewer.csv", fewer), write_table(tmp_path / "other.csv", other)
-    matched, refused = gallery.identify(*paths)
-    assert matched.person == "cyd"
-    assert "too few joints in common" in refused.error
-    assert "m10" in refused.error
-    change = gallery.enroll(*paths, person="cyd")
-    assert (change.added, [failure.recording for failure in change.failures]) == (
-        [str(paths[0])],
-        [str(paths[1])],
-    )
 
 
 def test_the_same_recording_changes_nothing_and_cannot_take_a_second_name(gallery, walks, tmp_path):
@@ -141,7 +131,7 @@ def test_a_recording_that_looks_like_someone_else_is_pointed_out(gallery, walks,
 
 
 def test_a_gallery_of_few_people_and_many_samples_retrains_for_a_newcomer(gallery, walks, monkeypatch):
-    monkeypatch.setattr("idspace.gallery.model.MOST_ROWS", 10)
+    monkeypatch.setattr("idspace.recognition.training_set.MOST_SAMPLES", 10)
     gallery.train()
     gallery.enroll(walks.strangers / "s100", person="newcomer")
     assert {result.person for result in gallery.identify(walks.strangers)} == {"newcomer", None}
@@ -149,9 +139,8 @@ def test_a_gallery_of_few_people_and_many_samples_retrains_for_a_newcomer(galler
 
 
 def test_a_large_gallery_keeps_its_model_until_it_must_retrain(tmp_path, monkeypatch):
-    for module in ("recognition.training", "gallery.model"):
-        monkeypatch.setattr(f"idspace.{module}.MOST_PEOPLE", 20)
-    monkeypatch.setattr("idspace.recognition.calibration.ENOUGH_OUTSIDERS", 20)
+    monkeypatch.setattr("idspace.recognition.training_set.MOST_PEOPLE", 20)
+    monkeypatch.setattr("idspace.recognition.calibration.ENOUGH_UNSEEN", 20)
     people = {f"p{n}": n for n in range(70)}
     folder, new = write_walks(tmp_path / "known", people, [0]), write_walks(tmp_path / "new", people, [1])
     gallery = Gallery(tmp_path / "g.db")

@@ -5,8 +5,8 @@ import pytest
 
 from idspace import IdspaceError
 from idspace.arrays import unit
-from idspace.recognition.references import References
-from idspace.recognition.sites import site_correction
+from idspace.recognition.references import MeanReferences
+from idspace.recognition.sites import fit_site
 
 PEOPLE = 30
 
@@ -17,12 +17,12 @@ def outcome(recorded, change):
     for seed in range(20):
         random = np.random.default_rng(seed)
         everyone, site = random.normal(size=(400, 40)), change * random.normal(size=40)
-        references = References(list(map(str, range(PEOPLE))), unit(everyone[:PEOPLE]))
+        references = MeanReferences({str(person): unit(everyone[person])[None] for person in range(PEOPLE)})
 
         def probes(people, everyone=everyone, site=site, random=random):
             return list(unit(everyone[people] + site + 1.2 * random.normal(size=(len(people), 40)))[:, None])
 
-        truth, (scale, shift) = np.arange(300) % PEOPLE, site_correction(references, probes(recorded))
+        truth, (scale, shift) = np.arange(300) % PEOPLE, fit_site(references, probes(recorded))
         members, strangers = references.scores(probes(truth)), references.scores(probes(np.arange(100, 400)))
         threshold = np.quantile(strangers.max(axis=1), 0.95)
         results.append(

@@ -6,29 +6,62 @@ Each holds simulated people, and has a probe of `ben` beside it. The project mad
 """
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from idspace import Gallery
+from idspace.gallery.store import FORMAT_VERSION
 
 DATA = Path(__file__).parents[1] / "data"
+STORED = [
+    ("format-1-motion.db", "ben.bvh", "hall"),
+    ("format-1-klda.db", "ben.bvh", None),
+    ("format-1-gei.db", "ben-gei.png", None),
+    ("format-1-face.db", "ben-face.png", None),
+    ("format-1-video.db", "ben.mp4", None),
+]
 
 
-@pytest.mark.parametrize(
-    ("name", "probe", "site"),
-    [
-        ("format-1-motion.db", "ben.bvh", "hall"),
-        ("format-1-klda.db", "ben.bvh", None),
-        ("format-1-gei.db", "ben-gei.png", None),
-        ("format-1-face.db", "ben-face.png", None),
-        ("format-1-video.db", "ben.mp4", None),
-    ],
-)
-def test_a_stored_gallery_recognises_and_retrains(tmp_path, name, probe, site):
+def version_of(gallery):
+    with closing(sqlite3.connect(gallery.path)) as connection:
+        return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
+@pytest.mark.parametrize(("name", "probe", "site"), STORED)
+def test_a_stored_gallery_opens_whole_and_recognises(tmp_path, name, probe, site):
     gallery = Gallery(shutil.copy(DATA / name, tmp_path))
+    before = gallery.recordings(), gallery.sites(), gallery.settings()
     assert gallery.people() == {"ana": 1, "ben": 1, "cyd": 1}
-    (stored,) = gallery.identify(DATA / probe, site=site)
-    gallery.train()
-    (retrained,) = gallery.identify(DATA / probe, site=site)
-    assert stored.candidates[0].person == retrained.candidates[0].person == "ben"
+    assert gallery.identify(DATA / probe, site=site)[0].candidates[0].person == "ben"
+    assert version_of(gallery) == FORMAT_VERSION
+    assert (gallery.recordings(), gallery.sites(), gallery.settings()) == before
+
+
+@pytest.mark.parametrize("first", ["enroll", "remove", "adapt", "train"])
+@pytest.mark.parametrize(("name", "probe", "site"), STORED)
+def test_a_stored_gallery_can_be_changed(tmp_path, name, probe, site, first):
+    gallery = Gallery(shutil.copy(DATA / name, tmp_path))
+    changes = {
+        "enroll": lambda: gallery.enroll(DATA / probe, person="ben"),
+        "remove": lambda: gallery.remove("cyd"),
+        "adapt": lambda: gallery.adapt("yard", DATA / probe),
+        "train": gallery.train,
+    }
+    assert not changes.pop(first)().failures
+    assert gallery.identify(DATA / probe, site=site)[0].candidates[0].person == "ben"
+    assert not any(change().failures for change in changes.values())
+    assert gallery.people() == {"ana": 1, "ben": 2}
+
+
+def test_a_stored_gallery_that_cannot_be_written_still_answers(tmp_path, monkeypatch):
+    """Permissions do not bind root, so SQLite is told to open the file as it then would."""
+    connect = sqlite3.connect
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda at, *args, **kw: connect(at.replace("=rw", "=ro"), *args, **kw)
+    )
+    gallery = Gallery(shutil.copy(DATA / "format-1-motion.db", tmp_path))
+    assert gallery.identify(DATA / "ben.bvh", site="hall")[0].candidates[0].person == "ben"
+    assert gallery.path.read_bytes() == (DATA / "format-1-motion.db").read_bytes()

@@ -15,7 +15,7 @@ import idspace
 from idspace.demo.video import walker_masks
 from idspace.demo.walkers import simulate
 from idspace.io import read_image, read_motion, read_scores
-from idspace.io.sources import read_manifest
+from idspace.io.manifests import read_manifest
 
 pytestmark = pytest.mark.filterwarnings("ignore:No analog data")
 JUNK = [

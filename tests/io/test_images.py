@@ -1,6 +1,7 @@
 """Photos as phones and editors write them."""
 
 import gzip
+import shutil
 import struct
 import subprocess
 import sys
@@ -12,7 +13,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from idspace import InputError
-from idspace.io.images import is_image, read_image
+from idspace.io.images import is_image_file, read_image
 from idspace.notes import collecting_notes
 
 UPRIGHT = np.kron(np.uint8([[250, 200, 150], [100, 50, 0]]), np.ones((32, 32), np.uint8))
@@ -93,7 +94,7 @@ def test_exif_that_cannot_be_read_leaves_the_photo_as_stored_with_a_note(tmp_pat
 @pytest.mark.parametrize("ending", ["heic", "avif"])
 def test_phone_formats_are_known_by_their_content(tmp_path, ending):
     path = save(tmp_path / f"a.{ending}").rename(tmp_path / "photo")
-    assert is_image(path)
+    assert is_image_file(path)
     assert_upright(read_image(path))
 
 
@@ -107,7 +108,7 @@ def test_a_jpeg_loads_no_library_for_other_formats(tmp_path):
 
 def test_a_heic_photo_without_its_library_says_what_to_install(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
-    with pytest.raises(InputError, match=r"idspace\[vision\]"):
+    with pytest.raises(InputError, match="the `vision` extra"):
         read_image(save(tmp_path / "a.heic"))
 
 
@@ -124,7 +125,7 @@ def test_a_heic_photo_without_its_library_says_what_to_install(tmp_path, monkeyp
 )
 def test_what_is_no_image_is_named_for_what_it_is(tmp_path, content, cause):
     (tmp_path / "a.jpg").write_bytes(content)
-    assert not is_image(tmp_path / "a.jpg")
+    assert not is_image_file(shutil.copy(tmp_path / "a.jpg", tmp_path / "a"))
     with pytest.raises(InputError, match=cause):
         read_image(tmp_path / "a.jpg")
 

@@ -12,10 +12,9 @@ from PIL import Image
 
 from idspace import InputError
 from idspace.demo.video import filmed, walker_masks, write_video
-from idspace.features.options import ReadOptions
-from idspace.features.silhouette.samples import extract
-from idspace.io.sources import Recording
 from idspace.io.video import read_frames
+from idspace.kinds.options import ReadOptions
+from idspace.kinds.silhouette.steps import observe_walker
 from idspace.notes import collecting_notes
 
 FRAMES = 60
@@ -133,12 +132,12 @@ def test_slow_motion_is_a_walk_at_the_rate_that_it_was_filmed_at(tmp_path, monke
     masks = np.array(list(walker_masks(0, 0, passes=1)))
     write_video(tmp_path / "usual.mp4", filmed(masks[::4]), rate=25)
     write_video(tmp_path / "slow.mp4", filmed(masks), rate=25)
-    usual = extract(Recording(tmp_path / "usual.mp4"), ReadOptions())["steps"]
-    slow = extract(Recording(tmp_path / "slow.mp4"), ReadOptions(rate=100))["steps"]
+    usual = observe_walker(tmp_path / "usual.mp4", ReadOptions()).samples.steps
+    slow = observe_walker(tmp_path / "slow.mp4", ReadOptions(rate=100)).samples.steps
     assert slow.shape == usual.shape
     assert np.abs(slow.astype(int) - usual).mean() < 5  # grey levels; the two have different noise
     with pytest.raises(InputError, match="--rate"):
-        extract(Recording(tmp_path / "slow.mp4"), ReadOptions())
+        observe_walker(tmp_path / "slow.mp4", ReadOptions())
 
 
 def zipped(*names):

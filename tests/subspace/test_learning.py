@@ -11,7 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import FunctionTransformer
 
 from idspace.io import read_image
-from idspace.io.sources import read_manifest
+from idspace.io.manifests import read_manifest
 from idspace.subspace import KDDA, KLDA, KMFA, KSDA, MAKSDA, MKFD, MMC, PCALDA
 from idspace.subspace.tuning import Validation
 

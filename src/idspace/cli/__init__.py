@@ -19,7 +19,6 @@ from idspace.work import cluster
 EXTRAS = {
     "av": "vision",
     "cv2": "vision",
-    "pi_heif": "vision",
     "skimage": "vision",
     "matplotlib": "report",
     "jinja2": "report",

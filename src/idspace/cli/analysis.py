@@ -3,12 +3,12 @@
 import re
 from argparse import Namespace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from idspace.cli.arguments import read_options
 from idspace.cli.output import DONE, SOME_FAILED, print_json, print_table, report_failures, say
-from idspace.features.options import ReadOptions
-from idspace.io.outputs import PICTURE, REPORT, SCORES
+from idspace.io.outputs import REPORT, SCORES
+from idspace.names import printable
 from idspace.report.tables import tables
 
 if TYPE_CHECKING:
@@ -24,51 +24,32 @@ def demo(arguments: Namespace) -> int:
 
 
 def inspect(arguments: Namespace) -> int:
-    from idspace.io.sources import find_recordings, infer_kind
-    from idspace.recognition.inspection import inspect
+    from idspace.kinds.inspection import inspect_recordings
+    from idspace.kinds.options import ReadOptions
+    from idspace.kinds.sources import find_recordings, settle_kind
 
-    kind = arguments.kind or infer_kind(arguments.sources)
+    kind, options = settle_kind(arguments.kind, arguments.sources), ReadOptions(**read_options(arguments))
+    recordings = find_recordings(arguments.sources, kind)
     if arguments.picture:
-        PICTURE.check(arguments.picture, [r.path for r in find_recordings(arguments.sources, kind)])
-    records = inspect(*arguments.sources, kind=kind, **read_options(arguments))
+        from idspace.report.pictures import check_picture, write_picture
+
+        check_picture(arguments.picture, recordings)
+    records = inspect_recordings(recordings, kind, options)
     if arguments.json:
         print_json(records)
     else:
-        print_table(
-            ["Recording", "Read as", "Samples"],
-            [(r["recording"], _details(r) or kind, r["samples"]) for r in records],
-            2,
-        )
+        rows = [(record["recording"], kind.summary(record), record["samples"]) for record in records]
+        print_table(["Recording", "Read as", "Samples"], rows, text_columns=2)
     if arguments.picture:
-        from idspace.report.pictures import write_picture
-
-        write_picture(
-            find_recordings(arguments.sources, kind),
-            kind,
-            ReadOptions(**read_options(arguments)),
-            arguments.picture,
-        )
-    return report_failures(
-        [(r["recording"], r["error"]) for r in records], sum(not r["error"] for r in records)
-    )
-
-
-def _details(record: dict[str, Any]) -> str:
-    if "unit" not in record:
-        return ""
-    text = "{frames} frames at {rate:g} Hz, unit {unit}".format_map(record)
-    text += " (inferred)" if record["unit_inferred"] else ""
-    return text + (f", up {record['up']}, {len(record['joints'])} joints" if "up" in record else "")
+        write_picture(recordings, kind, options, arguments.picture)
+    done = sum(not record["error"] for record in records)
+    return report_failures([(record["recording"], record["error"]) for record in records], done)
 
 
 def evaluate(arguments: Namespace) -> int:
     from idspace.evaluation import evaluate
-    from idspace.io.scores import write_scores
 
-    if arguments.report:
-        REPORT.check(arguments.report)
-    if arguments.scores:
-        SCORES.check(arguments.scores)
+    _check_outputs(arguments)
     evaluation = evaluate(
         arguments.source,
         arguments.probe,
@@ -81,22 +62,25 @@ def evaluate(arguments: Namespace) -> int:
         seed=arguments.seed,
         **read_options(arguments),
     )
-    outcome = _show(evaluation, arguments)
-    for result in evaluation.results if arguments.scores else ():
-        path, label = Path(arguments.scores), re.sub(r"[^\w.=]+", "-", result.label).strip("-")
-        if not result.error:
-            path = path.with_stem(f"{path.stem}-{label}") if len(evaluation.results) > 1 else path
-            SCORES.check(path)
-            write_scores(path, result.comparisons())
-    return outcome
+    status = _show(evaluation, arguments)
+    if arguments.scores:
+        _write_score_files(evaluation, Path(arguments.scores))
+    return status
 
 
 def scores(arguments: Namespace) -> int:
     from idspace.evaluation import evaluate_scores
 
+    _check_outputs(arguments)
+    return _show(evaluate_scores(*arguments.files, distances=arguments.distances), arguments)
+
+
+def _check_outputs(arguments: Namespace) -> None:
+    """Refuse before the long work, and not after it."""
     if arguments.report:
         REPORT.check(arguments.report)
-    return _show(evaluate_scores(*arguments.files), arguments)
+    if getattr(arguments, "scores", None):
+        SCORES.check(arguments.scores)
 
 
 def _show(evaluation: "Evaluation", arguments: Namespace) -> int:
@@ -105,16 +89,28 @@ def _show(evaluation: "Evaluation", arguments: Namespace) -> int:
         print_json({"protocol": evaluation.protocol} | result.figures for result in evaluation.results)
     else:
         for index, table in enumerate(tables(evaluation).values()):
-            print("\n" * bool(index) + table.title)
-            print_table(table.header, table.rows)
+            print(("\n" if index else "") + printable(table.title))
+            print_table(table.header, table.rows, table.text_columns)
+
     done = sum(not result.error for result in evaluation.results)
     if done and (arguments.report or arguments.save):
-        from idspace.report.page import write_files, write_page
+        from idspace.report.page import Report
 
+        report = Report(evaluation)
         if arguments.report:
-            write_page(evaluation, arguments.report)
+            report.write_page(arguments.report)
         if arguments.save:
-            write_files(evaluation, arguments.save)
-    return report_failures([(r.label, r.error) for r in evaluation.results], done) or (
-        SOME_FAILED if evaluation.failures else DONE
-    )
+            report.write_files(arguments.save)
+    status = report_failures([(result.label, result.error) for result in evaluation.results], done)
+    return SOME_FAILED if status == DONE and evaluation.failures else status
+
+
+def _write_score_files(evaluation: "Evaluation", path: Path) -> None:
+    """One result goes to `path`. Several go beside it, each with its label in the name."""
+    from idspace.io.scores import write_scores
+
+    for result in evaluation.results:
+        label = re.sub(r"[^\w.=]+", "-", result.label).strip("-")
+        own_path = path.with_stem(f"{path.stem}-{label}") if len(evaluation.results) > 1 else path
+        if not result.error:
+            write_scores(own_path, result.comparisons())

@@ -10,7 +10,6 @@ from idspace.cli.arguments import read_options
 from idspace.cli.output import DONE, NO_MATCH, print_json, print_table, report_change, report_failures, say
 from idspace.gallery import Change, Gallery, Identification, Verification
 from idspace.names import counted
-from idspace.report.tables import Table
 
 
 def enroll(arguments: Namespace) -> int:
@@ -22,10 +21,8 @@ def enroll(arguments: Namespace) -> int:
         **read_options(arguments),
     )
     print_table(["Person", "Recordings"], sorted(change.people.items()))
-    return _changed(
-        change,
-        f"Enrolled {counted(len(change.added), 'recording')} of {counted(len(change.people), 'person')}",
-    )
+    recordings, people = counted(len(change.added), "recording"), counted(len(change.people), "person")
+    return _report_additions(change, f"Enrolled {recordings} of {people}")
 
 
 def identify(arguments: Namespace) -> int:
@@ -36,12 +33,16 @@ def identify(arguments: Namespace) -> int:
         fpir=arguments.fpir,
         **read_options(arguments),
     )
-    rows = [
-        (r.recording, r.person or "unknown", ", ".join(f"{c.person} {c.score:.2f}" for c in r.candidates))
-        for r in results
-        if not r.error
-    ]
-    return _answered(results, arguments.json, Table("", ["Recording", "Person", "Candidates"], rows, 3))
+    if arguments.json:
+        print_json(map(_record, results))
+    else:
+        rows = [
+            (each.recording, each.person or "unknown", _candidates(each))
+            for each in results
+            if not each.error
+        ]
+        print_table(["Recording", "Person", "Candidates"], rows, text_columns=3)
+    return _status_of(results)
 
 
 def verify(arguments: Namespace) -> int:
@@ -52,46 +53,54 @@ def verify(arguments: Namespace) -> int:
         fmr=arguments.fmr,
         **read_options(arguments),
     )
-    done = [result for result in results if not result.error]
-    rows = [(r.recording, "yes" if r.match else "no", f"{r.score:.2f}", f"{r.threshold:.2f}") for r in done]
-    outcome = _answered(
-        results, arguments.json, Table("", ["Recording", "Match", "Score", "Threshold"], rows, 2)
-    )
-    return outcome if all(result.match for result in done) else NO_MATCH
+    answered = [each for each in results if not each.error]
+    if arguments.json:
+        print_json(map(_record, results))
+    else:
+        rows = [
+            (each.recording, "yes" if each.match else "no", f"{each.score:.2f}", f"{each.threshold:.2f}")
+            for each in answered
+        ]
+        print_table(["Recording", "Match", "Score", "Threshold"], rows, text_columns=2)
+    status = _status_of(results)
+    return status if all(each.match for each in answered) else NO_MATCH
 
 
 def adapt(arguments: Namespace) -> int:
     change = Gallery(arguments.gallery).adapt(arguments.site, *arguments.sources, **read_options(arguments))
-    return _changed(change, f"Added {counted(len(change.added), 'recording')} to the site {arguments.site}")
+    return _report_additions(
+        change, f"Added {counted(len(change.added), 'recording')} to the site {arguments.site}"
+    )
 
 
 def train(arguments: Namespace) -> int:
     gallery = Gallery(arguments.gallery)
     change = gallery.train(arguments.method, arguments.unlabeled, **read_options(arguments))
-    added = f", with {counted(len(change.added), 'new unlabelled recording')}" if arguments.unlabeled else ""
-    report_change(
-        f"Trained {gallery.settings()['method']} on {counted(len(gallery.people()), 'person')}{added}."
-    )
-    return report_failures([(failure.recording, failure.error) for failure in change.failures], 1)
+    summary = f"Trained {gallery.settings()['method']} on {counted(len(gallery.people()), 'person')}"
+    if arguments.unlabeled:
+        summary += f", with {counted(len(change.added), 'new unlabelled recording')}"
+    say(*change.notes)
+    report_change(f"{summary}.")
+    return report_failures([(each.recording, each.error) for each in change.failures], done=1)
 
 
 def list_people(arguments: Namespace) -> int:
     gallery = Gallery(arguments.gallery)
-    records = (
-        gallery.recordings()
-        if arguments.recordings
-        else [{"person": p, "recordings": n} for p, n in gallery.people().items()]
-    )
+    if arguments.recordings:
+        records = gallery.recordings()
+    else:
+        records = [{"person": person, "recordings": count} for person, count in gallery.people().items()]
     if arguments.json:
         print_json(records)
         return DONE
+
     if records:
         rows = [["" if value is None else value for value in record.values()] for record in records]
-        print_table([key.title() for key in records[0]], rows, len(records[0]) - 1)
-    sites = "".join(
-        f"; site {site}: {counted(number, 'recording')}" for site, number in gallery.sites().items()
-    )
-    say("Kind: {kind}; method: {method}".format_map(gallery.settings()) + sites)
+        print_table([key.title() for key in records[0]], rows, text_columns=len(records[0]) - 1)
+    facts = [f"{name}: {value}" for name, value in gallery.settings().items()]
+    facts += [f"site {site}: {counted(count, 'recording')}" for site, count in gallery.sites().items()]
+    line = "; ".join(facts)
+    say(line[0].upper() + line[1:])
     return DONE
 
 
@@ -104,23 +113,27 @@ def remove(arguments: Namespace) -> int:
     return DONE
 
 
-def _answered(results: Sequence[Identification | Verification], as_json: bool, table: Table) -> int:
-    """`table` has a row for each result that did not fail."""
-    if as_json:
-        print_json(map(_record, results))
-    else:
-        print_table(table.header, table.rows, table.text_columns)
-    return report_failures([(result.recording, result.error) for result in results], len(table.rows))
-
-
-def _changed(change: Change, summary: str) -> int:
-    say(*change.notes)
-    if done := len(change.added) + len(change.unchanged):
-        report_change(summary + (f"; {len(change.unchanged):,} already there." if change.unchanged else "."))
-    return report_failures([(failure.recording, failure.error) for failure in change.failures], done)
+def _candidates(result: Identification) -> str:
+    return ", ".join(f"{each.person} {each.score:.2f}" for each in result.candidates)
 
 
 def _record(result: Identification | Verification) -> dict[str, Any]:
-    """JSON has no infinity, and a threshold that is none passes nobody."""
+    """JSON has no infinity, so a threshold that nobody can pass becomes null."""
     record = asdict(result)
-    return record | {"threshold": result.threshold if math.isfinite(result.threshold or 0) else None}
+    if result.threshold == math.inf:
+        record["threshold"] = None
+    return record
+
+
+def _status_of(results: Sequence[Identification | Verification]) -> int:
+    done = sum(not each.error for each in results)
+    return report_failures([(each.recording, each.error) for each in results], done)
+
+
+def _report_additions(change: Change, summary: str) -> int:
+    say(*change.notes)
+    done = len(change.added) + len(change.unchanged)
+    if done:
+        already = f"; {len(change.unchanged):,} already there" if change.unchanged else ""
+        report_change(f"{summary}{already}.")
+    return report_failures([(each.recording, each.error) for each in change.failures], done)

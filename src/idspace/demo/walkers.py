@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from idspace.arrays import Array
-from idspace.io.motion.model import euler_rotation, forward_kinematics
+from idspace.io.motion.model import Motion, euler_rotation, forward_kinematics
 
 # Name, parent, offset in centimetres (X left, Y up, Z forward), and the swing about X in degrees:
 # its mean, and the size and phase of its first two harmonics.
@@ -63,6 +63,10 @@ class Walk:
         translations = np.repeat(self.offsets[:, :, None], len(self.path), axis=2)
         translations[0] = self.path.T
         return forward_kinematics(PARENTS, rotations, translations)[0]
+
+    def motion(self) -> Motion:
+        """The walk as a recording in memory."""
+        return Motion(self.positions() / 100, tuple(NAMES), self.rate)
 
     def write_bvh(self, path: Path) -> None:
         order: list[int] = []

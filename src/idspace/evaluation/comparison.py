@@ -1,152 +1,196 @@
 """`evaluate`: methods, under a protocol, with optional sweeps."""
 
-import inspect
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Unpack
 
 import numpy as np
 
 from idspace import metrics
-from idspace.errors import IdspaceError
-from idspace.evaluation.dataset import Dataset
+from idspace.errors import Failure, IdspaceError
+from idspace.evaluation.dataset import Dataset, source_name
 from idspace.evaluation.papers import PAPERS
-from idspace.evaluation.protocols import PROTOCOLS, Items, has_sessions, parse_protocol
-from idspace.evaluation.results import RATE, Evaluation, Result
-from idspace.evaluation.trials import Item, Runner
-from idspace.features.options import ReadOptions
-from idspace.io.sources import Source, infer_kind
-from idspace.recognition.kinds import check_kind
-from idspace.recognition.methods import SEMI_SUPERVISED, Method, parameter_names, parse_method
+from idspace.evaluation.protocols import Labels, Protocol, Trial
+from idspace.evaluation.results import Evaluation, Result
+from idspace.evaluation.trials import TrialResult, TrialRunner
+from idspace.io.recordings import Source
+from idspace.kinds.options import ReadKeywords, ReadOptions, takes_read_options
+from idspace.kinds.sources import settle_kind
+from idspace.names import counted
+from idspace.notes import collecting_notes, note
+from idspace.recognition.blocks import BlockCache
+from idspace.recognition.method import Method
+from idspace.recognition.method_names import MethodLike, parse_method, parse_setting
 from idspace.work import parallel_map
 
 
+@takes_read_options
 def evaluate(
     source: Source,
     probes: Sequence[Source] = (),
     *,
     kind: str | None = None,
-    methods: Sequence[str] = (),
+    methods: Sequence[MethodLike] = (),
     protocol: str | None = None,
     sweeps: Mapping[str, Sequence[Any]] | None = None,
     paper: str | None = None,
     transductive: bool = False,
     seed: int = 0,
-    **options: Any,
+    **options: Unpack[ReadKeywords],
 ) -> Evaluation:
-    """Compare `methods` on `source`, or with `source` as the gallery against each of `probes`.
+    """Compare methods on labelled recordings.
 
-    `paper` sets a paper's methods and protocol. `transductive` adds, for the methods that can use
-    unlabelled data, a run in which the probes are that data. `options` are those of `ReadOptions`.
+    Parameters
+    ----------
+    source : Source
+        A manifest, a folder with a folder for each person, or a dictionary of each person's recordings.
+    probes : sequence of Source, optional
+        Probe sets, for which `source` is the gallery.
+    kind : str, optional
+        The kind of the recordings, where they do not settle it.
+    methods : sequence of str, estimator or Method, optional
+        What to compare. By default, the default method.
+    protocol : str, optional
+        A name with any parameters, such as "mkfd:n=14". docs/evaluation.md lists them.
+    sweeps : mapping, optional
+        Values to try in turn, by the name of a parameter of the methods or of the protocol.
+    paper : {"mmc", "maksda", "mkfd"}, optional
+        Run that paper's methods under its protocol.
+    transductive : bool, default=False
+        Also run the default and the semi-supervised methods with the probes as unlabelled data.
+    seed : int, default=0
+        For the protocol's random splits.
+
+    Returns
+    -------
+    Evaluation
     """
     if paper:
         if paper not in PAPERS:
             raise IdspaceError(f"unknown paper {paper!r}: use {', '.join(PAPERS)}")
-        methods, transductive = [*PAPERS[paper].methods, *methods], transductive or PAPERS[paper].transductive
+        methods = [*PAPERS[paper].methods, *methods]
+        transductive = transductive or PAPERS[paper].transductive
         protocol = protocol or (None if probes else PAPERS[paper].protocol)
-    kind = check_kind(kind or infer_kind([source]))
-    parsed = [parse_method(spec, kind) for spec in methods or ["default"]]
-    if protocol and (parse_protocol(protocol)[0] == "probes") != bool(probes):
+    settled = settle_kind(kind, source)
+    parsed = [parse_method(method, settled) for method in methods or ["default"]]
+    if protocol and Protocol.parse(protocol).takes_probes != bool(probes):
         raise IdspaceError("the probes protocol, and no other, takes --probe")
-    data = Dataset.read(source, probes, kind, ReadOptions(**options))
-    by_session = has_sessions(_items(data, range(len(data.readings)), seed))
-    protocol = protocol or ("probes" if probes else "sessions" if by_session else "recordings")
 
-    results = []
-    for method, setting, blank in list(_runs(parsed, protocol, sweeps or {}, kind)):
-        can_use_probes = transductive and method.name in (*SEMI_SUPERVISED, "default")
-        for sees_probes in (False, True) if can_use_probes else (False,):
-            results.append(_run(data, method, setting, seed, replace(blank, transductive=sees_probes)))
-    failures = [f"{reading.recording.path}: {reading.error}" for reading in data.readings if reading.error]
-    return Evaluation(
-        str(source),
-        protocol,
-        _description(data, kind, protocol),
-        results,
-        list(dict.fromkeys(data.notes)),
-        failures,
+    with collecting_notes() as notes:
+        data = Dataset.read(source, probes, settled, ReadOptions(**options))
+        protocol = protocol or (
+            "probes" if probes else "sessions" if _labels(data, seed).has_sessions else "recordings"
+        )
+        runs = list(_runs(parsed, Protocol.parse(protocol), sweeps or {}, transductive))
+        cache = BlockCache()
+        results = [_result_of(run, data, seed, cache) for run in runs]
+
+    recordings, people = (
+        counted(len(data.recordings), f"{settled.name} recording"),
+        counted(len(set(data.people)), "person"),
     )
+    return Evaluation(
+        source_name(source, "recordings"),
+        protocol,
+        f"{recordings} of {people}. Protocol {protocol}. {Protocol.parse(protocol).description}",
+        results,
+        notes=list(dict.fromkeys(notes)),
+        failures=[f"{each.recording}: {each.error}" for each in data.outcomes if isinstance(each, Failure)],
+    )
+
+
+@dataclass(frozen=True)
+class _Run:
+    """What gives one result."""
+
+    method: Method
+    protocol: Protocol
+    sweep: tuple[str, Any] | None = None
+    transductive: bool = False
 
 
 def _runs(
-    methods: list[Method], protocol: str, sweeps: Mapping[str, Sequence[Any]], kind: str
-) -> Iterator[tuple[Method, str, Result]]:
-    """Each run's method and protocol, and its result with no scores yet."""
-
-    def with_setting(spec: str, name: str, value: Any) -> str:
-        return f"{spec}{',' if ':' in spec else ':'}{name}={value}"
-
-    of_protocol = set(parse_protocol(protocol)[1])
-    names = [of_protocol | parameter_names(method) for method in methods]
-    if unknown := set(sweeps).difference(*names):
+    methods: list[Method], protocol: Protocol, sweeps: Mapping[str, Sequence[Any]], transductive: bool
+) -> Iterator[_Run]:
+    known = {name for method in methods for name in method.parameters()} | set(protocol.parameters)
+    if unknown := set(sweeps) - known:
         raise IdspaceError(f"neither the protocol nor a method has the parameter {min(unknown)!r}")
-    for method, own in zip(methods, names, strict=True):
-        swept = [(name, value) for name in sweeps if name in own for value in sweeps[name]]
-        if not swept:
-            yield method, protocol, Result(method.spec)
-        for setting in swept:
-            blank = Result(method.spec, sweep=setting)
-            if setting[0] in of_protocol:
-                yield method, with_setting(protocol, *setting), blank
-            else:
-                yield parse_method(with_setting(method.spec, *setting), kind), protocol, blank
+    for method in methods:
+        can_use_probes = method.is_semi_supervised or method.name.lower().startswith("default")
+        for run in list(_swept(method, protocol, sweeps)) or [_Run(method, protocol)]:
+            yield run
+            if transductive and can_use_probes:
+                yield replace(run, transductive=True)
 
 
-def _run(data: Dataset, method: Method, protocol: str, seed: int, result: Result) -> Result:
-    name, parameters = parse_protocol(protocol)
-    try:
-        encoded = data.encoded(method)
-    except IdspaceError as error:
-        return replace(result, error=str(error))
-    parts = list(enumerate(encoded))
-    if name == "mmc":
-        parts = [(i, each.sample(row)) for i, each in parts if each for row in range(len(each))]
-    items = _items(data, [index for index, _ in parts], seed)
-    trials = [
-        t
-        for t in PROTOCOLS[name](items, **parameters)
-        if any(len(r.probes) and len(r.gallery) for r in t.rounds)
-    ]
-    if not trials:
-        raise IdspaceError(f"the {protocol} protocol finds nobody with enough recordings")
-    used = {
-        items.people[i]
-        for trial in trials
-        for i in np.concatenate([trial.training, *(r.probes for r in trial.rounds)])
-    }
-    if left_out := sorted({str(reading.recording.person) for reading in data.readings} - used):
-        data.notes.append(f"left out by the {protocol} protocol: {', '.join(left_out)}")
-    named = [
-        Item(str(data.readings[i].recording.path), str(person), data.readings[i].digest, each)
-        for (i, each), person in zip(parts, items.people, strict=True)
-    ]
-    runner = Runner(named, RATE if name == "open" else None, result.transductive)
+def _swept(method: Method, protocol: Protocol, sweeps: Mapping[str, Sequence[Any]]) -> Iterator[_Run]:
+    for name, values in sweeps.items():
+        for given in values:
+            value = parse_setting(f"{name}={given}")[1] if isinstance(given, str) else given
+            if name in protocol.parameters:
+                yield _Run(method, protocol.with_parameters(**{name: value}), (name, given))
+            elif name in method.parameters():
+                yield _Run(method.with_parameters(**{name: value}), protocol, (name, given))
+
+
+def _result_of(run: _Run, data: Dataset, seed: int, cache: BlockCache) -> Result:
+    result = Result(run.method.name, sweep=run.sweep, transductive=run.transductive)
+    observations = list(data.observations(range(len(data.outcomes))).values())
+    if not observations:
+        first = next(each for each in data.outcomes if isinstance(each, Failure))
+        return replace(result, error=f"no recording can be used: {first.recording}: {first.error}")
+    if run.protocol.splits_samples:
+        data = data.by_sample()
+    elif not run.method.features.learns:
+        cache.fill(
+            run.method.features, observations
+        )  # here, or each of a cluster's workers would do it again
+
+    trials = _trials(run.protocol, data, seed)
+    runner = TrialRunner(data, run.method, cache, run.protocol.name == "open", run.transductive)
     start = time.perf_counter()
     try:
-        outcomes = parallel_map(runner, trials, result.label, threaded=True)
+        trial_results = parallel_map(runner, trials, result.label, threaded=True)
     except IdspaceError as error:
         return replace(result, error=str(error))
-    result.seconds = time.perf_counter() - start
-    result.blocks = [block for outcome in outcomes for block in outcome.blocks if block.probes]
-    if spread := [o for o in outcomes if 1 < len(set(o.whose)) < len(o.whose)]:
-        result.separability = metrics.Separability(
-            *np.mean([metrics.separability(o.templates, o.whose) for o in spread], axis=0).tolist()
-        )
-    result.templates = outcomes[0].templates, outcomes[0].whose
-    return result
-
-
-def _items(data: Dataset, indices: Sequence[int], seed: int) -> Items:
-    recordings = [data.readings[index].recording for index in indices]
-    people, sessions = (
-        np.array([r.person for r in recordings]),
-        np.array([r.session or "" for r in recordings]),
+    for name, cause in (error for each in trial_results for error in each.errors.items()):
+        note(f"{name}: {cause}")
+    return replace(
+        result,
+        seconds=time.perf_counter() - start,
+        matrices=[matrix for each in trial_results for matrix in each.matrices if matrix.probes],
+        separability=_mean_separability(trial_results),
+        templates=(trial_results[0].templates, trial_results[0].whose),
     )
-    return Items(people, sessions, np.array(data.sets)[indices], np.random.default_rng(seed))
 
 
-def _description(data: Dataset, kind: str, protocol: str) -> str:
-    people = len({reading.recording.person for reading in data.readings})
-    what = " ".join((inspect.getdoc(PROTOCOLS[parse_protocol(protocol)[0]]) or "").split()).replace("`", "")
-    return f"{len(data.readings):,} {kind} recordings of {people:,} people. Protocol {protocol}. {what}"
+def _trials(protocol: Protocol, data: Dataset, seed: int) -> list[Trial]:
+    """The trials that have something to probe. Who takes no part in them is noted."""
+    labels = _labels(data, seed)
+    trials = [
+        trial
+        for trial in protocol.trials(labels)
+        if any(len(each.probes) and len(each.gallery) for each in trial.rounds)
+    ]
+    if not trials:
+        raise IdspaceError(f"the {protocol.name} protocol finds nobody with enough recordings")
+    parts = [trial.training for trial in trials] + [each.probes for trial in trials for each in trial.rounds]
+    left_out = np.setdiff1d(labels.people, labels.people[np.concatenate(parts)])
+    if left_out.size:
+        note(f"left out by the {protocol.name} protocol: {', '.join(left_out)}")
+    return trials
+
+
+def _labels(data: Dataset, seed: int) -> Labels:
+    return Labels(data.people, data.sessions, np.array(data.sets), np.random.default_rng(seed))
+
+
+def _mean_separability(results: Sequence[TrialResult]) -> metrics.Separability | None:
+    """Of the trials that probe several people, and some of them more than once."""
+    figures = [
+        metrics.separability(each.templates, each.whose)
+        for each in results
+        if 1 < len(set(each.whose)) < len(each.whose)
+    ]
+    return metrics.Separability(*np.mean(figures, axis=0).tolist()) if figures else None

@@ -1,76 +1,123 @@
-"""A data set, read once, with its features computed once for all methods and folds."""
+"""A data set, read once for all methods and folds."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from os import PathLike
 from pathlib import Path
+from typing import Any, Self
 
-from idspace.errors import IdspaceError
-from idspace.features.options import ReadOptions
-from idspace.io.sources import Source, find_recordings
-from idspace.recognition.encoding import Encoded, Encoder, screened
-from idspace.recognition.kinds import Reading, read_all
-from idspace.recognition.methods import Method
+import numpy as np
+
+from idspace.errors import Failure, IdspaceError
+from idspace.io.recordings import Recording, Source, UnreadableRecording
+from idspace.kinds.kind import Kind
+from idspace.kinds.observation import Observation
+from idspace.kinds.observing import observe_all
+from idspace.kinds.options import ReadOptions
+from idspace.kinds.sources import find_recordings
+from idspace.names import name_key, one_spelling_each
+from idspace.notes import note
+
+GALLERY = ""  # in place of the name of a probe set
 
 
-@dataclass
+@dataclass(frozen=True)
 class Dataset:
-    readings: list[Reading]
-    sets: list[str]  # each recording's probe set, or ""
-    notes: list[str]
-    _features: dict[str, list[Encoded | None]] = field(default_factory=dict)
+    """Labelled recordings, each with what was observed in it and the name of its probe set."""
+
+    kind: Kind[Any]
+    recordings: list[Recording]
+    outcomes: list[Observation | Failure]
+    sets: list[str]
 
     @classmethod
-    def read(cls, source: Source, probes: Sequence[Source], kind: str, options: ReadOptions) -> "Dataset":
-        """Of recordings that are the same, the first is kept; if they are filed as different people, none."""
-        stems = [Path(probe).stem for probe in probes]
-        names = ["", *(stems if len(set(stems)) == len(stems) and all(stems) else map(str, probes))]
-        found = [
-            (name, r)
-            for name, each in zip(names, (source, *probes), strict=True)
-            for r in find_recordings([each], kind)
-        ]
-        if nameless := next((recording for _, recording in found if recording.person is None), None):
-            raise IdspaceError(
-                "no person is given: use a folder for each person, or a manifest", nameless.path
-            )
-        readings = read_all([recording for _, recording in found], kind, options)
-        copies: dict[str, list[int]] = {}
-        for index, reading in enumerate(readings):
-            copies.setdefault(reading.digest or str(index), []).append(index)
-        dropped, notes = set(), []
-        for first, *others in copies.values():
-            people = {readings[index].recording.person for index in (first, *others)}
-            # Two probe sets may share a recording.
-            again = [index for index in others if found[first][0] in ("", found[index][0]) or len(people) > 1]
-            dropped |= {*again, *([first] if len(people) > 1 else [])}
-            fate = (
-                "both are left out, as they are filed as different people"
-                if len(people) > 1
-                else "it is left out"
-            )
-            notes += [
-                f"{readings[i].recording.path} is a duplicate of {readings[first].recording.path}: {fate}"
-                for i in again
-            ]
-        kept = [index for index in range(len(readings)) if index not in dropped]
-        return cls([readings[index] for index in kept], [found[index][0] for index in kept], notes)
+    def read(cls, source: Source, probes: Sequence[Source], kind: Kind[Any], options: ReadOptions) -> Self:
+        """Read `source` and each of the probe sets. Duplicates are left out, with a note."""
+        recordings, sets = [], []
+        for name, each in zip([GALLERY, *_set_names(probes)], [source, *probes], strict=True):
+            found = _labelled(find_recordings(each, kind))
+            recordings += found
+            sets += [name] * len(found)
+        spelling = one_spelling_each(str(each.person) for each in recordings)
+        recordings = [replace(each, person=spelling[str(each.person)]) for each in recordings]
+        data = cls(kind, recordings, observe_all(recordings, kind, options), sets)
+        return data._subset(sorted(set(range(len(recordings))) - data._duplicates()))
 
-    def encoded(self, method: Method) -> list[Encoded | None]:
-        """Each recording's vectors, or None where it has none."""
-        key = f"{method.features.blocks} {sorted(method.feature_parameters.items())}"
-        if key not in self._features:
-            readings = screened(self.readings, method, {})
-            usable = [reading.samples for reading in readings if not reading.error]
-            if not usable:
-                raise IdspaceError(
-                    f"no recording can be used: {readings[0].recording.path}: {readings[0].error}"
-                )
-            self.notes += [
-                f"{new.recording.path}: {new.error}"
-                for old, new in zip(self.readings, readings, strict=True)
-                if new.error != old.error
-            ]
-            vectors = iter(Encoder.fit(method, usable).encode(usable))
-            self._features[key] = [None if reading.error else next(vectors) for reading in readings]
-        encoder = next(replace(each.encoder, method=method) for each in self._features[key] if each)
-        return [each and replace(each, encoder=encoder) for each in self._features[key]]
+    @property
+    def people(self) -> np.ndarray:
+        return np.array([recording.person for recording in self.recordings])
+
+    @property
+    def sessions(self) -> np.ndarray:
+        """Each recording's session in one spelling, or "" where it is not known."""
+        return np.array([_session_key(recording.session or "") for recording in self.recordings])
+
+    def observations(self, indices: Sequence[int] | np.ndarray) -> dict[int, Observation]:
+        """The observations among `indices`, by their index. Recordings that failed are left out."""
+        outcomes = {int(index): self.outcomes[index] for index in indices}
+        return {index: each for index, each in outcomes.items() if isinstance(each, Observation)}
+
+    def by_sample(self) -> Self:
+        """The same data, with each sample as a recording of its own."""
+        origins, singles = [], []
+        for index, observation in self.observations(range(len(self.outcomes))).items():
+            for samples in observation.samples.split():
+                origins.append(index)
+                singles.append(replace(observation, samples=samples))
+        return replace(self._subset(origins), outcomes=list(singles))
+
+    def _subset(self, indices: Sequence[int]) -> Self:
+        return replace(
+            self,
+            recordings=[self.recordings[index] for index in indices],
+            outcomes=[self.outcomes[index] for index in indices],
+            sets=[self.sets[index] for index in indices],
+        )
+
+    def _duplicates(self) -> set[int]:
+        """Of recordings that are the same, all but the first; if they are filed as different people, all."""
+        by_digest: dict[str, list[int]] = {}
+        for index, observation in self.observations(range(len(self.outcomes))).items():
+            by_digest.setdefault(observation.digest, []).append(index)
+
+        duplicates = set()
+        for first, *others in by_digest.values():
+            if len({self.recordings[index].person for index in (first, *others)}) > 1:
+                duplicates.add(first)
+                fate = "both are left out, as they are filed as different people"
+            else:  # two probe sets may share a recording
+                others = [index for index in others if self.sets[first] in (GALLERY, self.sets[index])]
+                fate = "it is left out"
+            duplicates.update(others)
+            for index in others:
+                note(f"{self.recordings[index].name} is a duplicate of {self.recordings[first].name}: {fate}")
+        return duplicates
+
+
+def source_name(source: Source, otherwise: str) -> str:
+    """The path of `source`, or `otherwise` if it is in memory."""
+    return str(source) if isinstance(source, str | PathLike) else otherwise
+
+
+def _session_key(session: str) -> str:
+    """A spreadsheet may write one session as 1, 01 and 1.0."""
+    whole_number = re.fullmatch(r"(\d+)([.,]0+)?", str(session))
+    return str(int(whole_number[1])) if whole_number else name_key(str(session))
+
+
+def _set_names(probes: Sequence[Source]) -> list[str]:
+    """The stems of the probe sets' paths, or the whole paths if the stems are not all different."""
+    names = [source_name(probe, f"probes {number}") for number, probe in enumerate(probes, 1)]
+    stems = [Path(name).stem for name in names]
+    return stems if all(stems) and len(set(stems)) == len(stems) else names
+
+
+def _labelled(recordings: Sequence[Recording]) -> list[Recording]:
+    for recording in recordings:
+        if recording.person is None:
+            if not isinstance(recording, UnreadableRecording):
+                cause = "no person is given: use a folder for each person, or a manifest"
+                raise IdspaceError(cause, recording.name)
+            note(f"{recording.name} is left out: {recording.cause}")
+    return [recording for recording in recordings if recording.person is not None]

@@ -1,32 +1,47 @@
-"""Protocols: who is trained on, enrolled and probed. Each is a function from items to trials."""
+"""Protocols: who is trained on, enrolled and probed. Each is a function from labels to trials.
+
+The docstring of each such function is shown to the user, and its keywords are the protocol's parameters.
+"""
 
 import inspect
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from idspace.arrays import Array, group_members
 from idspace.errors import IdspaceError
-from idspace.recognition.methods import parse_setting
+from idspace.evaluation.dataset import GALLERY
+from idspace.recognition.method_names import parse_setting
+
+NO_FOLD = -1
+MMC_OUTER_FOLDS, MMC_INNER_FOLDS = 3, 10  # section III-B of the MMC paper
+SMALLEST_VALUES = {"unlabeled": 0, "folds": 2}  # of parameters; for the others it is 1
 
 
 @dataclass(frozen=True)
-class Items:
-    """Recordings, or for the `mmc` protocol samples."""
+class Labels:
+    """What is known about each recording of a data set, and a source of random splits."""
 
     people: Array
     sessions: Array  # "" where it is not known
-    sets: Array  # the name of the probe set; "" for the rest
+    sets: Array  # the name of the probe set, or GALLERY
     random: np.random.Generator
 
-    def own(self) -> list[Array]:
-        """Each person's items, shuffled."""
+    @property
+    def has_sessions(self) -> bool:
+        """Whether anyone was recorded in two sessions."""
+        return len(set(zip(self.people, self.sessions, strict=True))) > len(set(self.people))
+
+    def shuffled_by_person(self) -> list[Array]:
+        """The indices of each person's recordings, in random order."""
         return group_members(self.people, self.random.permutation(len(self.people)))
 
 
 class Round(NamedTuple):
+    """Some probes against one gallery, as indices of recordings."""
+
     name: str
     gallery: Array
     probes: Array
@@ -34,73 +49,79 @@ class Round(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
-    """One model, and the rounds that use it."""
+    """What one model is trained on, and the rounds that use it."""
 
     training: Array
     rounds: list[Round]
     unlabelled: Array = field(default_factory=lambda: np.empty(0, int))
 
 
-def recordings(items: Items, folds: int = 5) -> Iterator[Trial]:
+def recordings(labels: Labels, folds: int = 5) -> Iterator[Trial]:
     """Each recording is a probe once, against the person's other recordings."""
-    return _cross_validated(_folds(items, folds, by_session=False))
+    return _cross_validated(_folds(labels, folds, by_session=False))
 
 
-def sessions(items: Items, folds: int = 5) -> Iterator[Trial]:
+def sessions(labels: Labels, folds: int = 5) -> Iterator[Trial]:
     """Each recording is a probe once, against the person's other sessions."""
-    return _cross_validated(_folds(items, folds, by_session=True))
+    return _cross_validated(_folds(labels, folds, by_session=True))
 
 
-def probes(items: Items) -> Iterator[Trial]:
+def probes(labels: Labels) -> Iterator[Trial]:
     """One gallery against named probe sets, as in the MAKSDA paper."""
-    gallery, names = np.flatnonzero(items.sets == ""), dict.fromkeys(items.sets[items.sets != ""].tolist())
-    yield Trial(gallery, [Round(name, gallery, np.flatnonzero(items.sets == name)) for name in names])
+    gallery = np.flatnonzero(labels.sets == GALLERY)
+    yield Trial(
+        gallery, [Round(name, gallery, np.flatnonzero(labels.sets == name)) for name in _probe_sets(labels)]
+    )
 
 
-def mmc(items: Items, least: int = 10) -> Iterator[Trial]:
+def mmc(labels: Labels, least: int = 10) -> Iterator[Trial]:
     """The MMC paper's nested folds over samples, so one walk can be in both gallery and probe.
 
     A third trains the model, and each tenth of the rest is probed against the other nine.
     """
-    own = [each for each in items.own() if len(each) >= least]
-    for outer in range(3 if own else 0):
-        rest = np.concatenate([np.delete(each, np.s_[outer::3]) for each in own])
-        rounds = [
-            Round(f"fold {outer + 1}", np.delete(rest, np.s_[inner::10]), rest[inner::10])
-            for inner in range(10)
-        ]
-        yield Trial(np.concatenate([each[outer::3] for each in own]), rounds)
+    people = [own for own in labels.shuffled_by_person() if len(own) >= least]
+    if not people:
+        return
+    for outer in range(MMC_OUTER_FOLDS):
+        third = slice(outer, None, MMC_OUTER_FOLDS)
+        rest = np.concatenate([np.delete(own, third) for own in people])
+        tenths = [slice(inner, None, MMC_INNER_FOLDS) for inner in range(MMC_INNER_FOLDS)]
+        rounds = [Round(f"fold {outer + 1}", np.delete(rest, tenth), rest[tenth]) for tenth in tenths]
+        yield Trial(np.concatenate([own[third] for own in people]), rounds)
 
 
-def mkfd(items: Items, n: int = 3, runs: int = 10) -> Iterator[Trial]:
+def mkfd(labels: Labels, n: int = 3, runs: int = 10) -> Iterator[Trial]:
     """The MKFD paper's runs: n random recordings a person are enrolled, and the rest probed."""
-    return few_labels(items, n, 0, runs)
+    return few_labels(labels, n, 0, runs)
 
 
-def few_labels(items: Items, n: int = 1, unlabeled: int = 3, runs: int = 5) -> Iterator[Trial]:
+def few_labels(labels: Labels, n: int = 1, unlabeled: int = 3, runs: int = 5) -> Iterator[Trial]:
     """n recordings a person are enrolled, some more lose their labels, and the rest are probed."""
-    for run in range(runs):
-        if own := [np.split(each, [n, n + unlabeled]) for each in items.own() if len(each) > n + unlabeled]:
-            gallery, hidden, rest = map(np.concatenate, zip(*own, strict=True))
-            yield Trial(gallery, [Round(f"run {run + 1}", gallery, rest)], hidden)
+    for run in range(1, runs + 1):
+        people = [own for own in labels.shuffled_by_person() if len(own) > n + unlabeled]
+        if people:
+            gallery = np.concatenate([own[:n] for own in people])
+            hidden = np.concatenate([own[n : n + unlabeled] for own in people])
+            rest = np.concatenate([own[n + unlabeled :] for own in people])
+            yield Trial(gallery, [Round(f"run {run}", gallery, rest)], hidden)
 
 
-def unseen(items: Items, runs: int = 4) -> Iterator[Trial]:
+def unseen(labels: Labels, runs: int = 4) -> Iterator[Trial]:
     """Half the people train the model, and the other half are enrolled and probed with it."""
-    for run in range(runs):
-        taught, half = _some_people(items, 1 / 2), _halves(items) == 0
-        yield Trial(
-            np.flatnonzero(taught),
-            [Round(f"run {run + 1}", *map(np.flatnonzero, (~taught & ~half, ~taught & half)))],
-        )
+    for run in range(1, runs + 1):
+        trains = _of_some_people(labels, share=1 / 2)
+        is_probe = _probe_half(labels)
+        round_ = Round(f"run {run}", np.flatnonzero(~trains & ~is_probe), np.flatnonzero(~trains & is_probe))
+        yield Trial(np.flatnonzero(trains), [round_])
 
 
-def open_set(items: Items, people: int = 0, runs: int = 4) -> Iterator[Trial]:
+def open_set(labels: Labels, people: int = 0, runs: int = 4) -> Iterator[Trial]:
     """Some people are enrolled (two thirds, unless `people` says how many), and all are probed."""
-    for run in range(runs):
-        members, half = _some_people(items, people / len(set(items.people)) or 2 / 3), _halves(items) == 0
-        gallery = np.flatnonzero(members & ~half)
-        yield Trial(gallery, [Round(f"run {run + 1}", gallery, np.flatnonzero(half))])
+    for run in range(1, runs + 1):
+        is_member = _of_some_people(labels, share=people / len(set(labels.people)) or 2 / 3)
+        is_probe = _probe_half(labels)
+        gallery = np.flatnonzero(is_member & ~is_probe)
+        yield Trial(gallery, [Round(f"run {run}", gallery, np.flatnonzero(is_probe))])
 
 
 PROTOCOLS: dict[str, Callable[..., Iterator[Trial]]] = {
@@ -115,34 +136,62 @@ PROTOCOLS: dict[str, Callable[..., Iterator[Trial]]] = {
 }
 
 
-def parse_protocol(spec: str) -> tuple[str, dict[str, Any]]:
-    """The name, and all parameters, of a protocol such as `mkfd:n=14`."""
-    name, _, settings = spec.lower().partition(":")
-    if name not in PROTOCOLS:
-        raise IdspaceError(f"unknown protocol {name!r}: use {', '.join(PROTOCOLS)}")
-    parameters = {p.name: p.default for p in list(inspect.signature(PROTOCOLS[name]).parameters.values())[1:]}
-    for key, value in (parse_setting(text) for text in settings.split(",") if text):
-        if key not in parameters:
-            raise IdspaceError(
-                f"the {name} protocol has no parameter {key!r}: it has {', '.join(parameters) or 'none'}"
-            )
-        if not isinstance(value, int) or value < {"unlabeled": 0, "folds": 2}.get(key, 1):
-            raise IdspaceError(f"{key} must be a whole number, and not too small; not {value!r}")
-        parameters[key] = value
-    return name, parameters
+@dataclass(frozen=True)
+class Protocol:
+    """One of `PROTOCOLS`, with a value for each of its parameters."""
+
+    name: str
+    parameters: dict[str, int]
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        """The protocol that `text`, such as `mkfd:n=14`, stands for."""
+        name, _, settings = text.lower().partition(":")
+        if name not in PROTOCOLS:
+            raise IdspaceError(f"unknown protocol {name!r}: use {', '.join(PROTOCOLS)}")
+        _, *keywords = inspect.signature(PROTOCOLS[name]).parameters.values()
+        given = dict(parse_setting(setting) for setting in settings.split(",") if setting)
+        return cls(name, {keyword.name: keyword.default for keyword in keywords}).with_parameters(**given)
+
+    def with_parameters(self, **values: Any) -> Self:
+        """A copy with other values for some parameters."""
+        for name, value in values.items():
+            if name not in self.parameters:
+                known = ", ".join(self.parameters) or "none"
+                raise IdspaceError(f"the {self.name} protocol has no parameter {name!r}: it has {known}")
+            smallest = SMALLEST_VALUES.get(name, 1)
+            if not isinstance(value, int | np.integer) or value < smallest:
+                raise IdspaceError(f"{name} must be a whole number from {smallest}, not {value!r}")
+        return replace(self, parameters=self.parameters | values)
+
+    @property
+    def description(self) -> str:
+        return " ".join((inspect.getdoc(PROTOCOLS[self.name]) or "").split()).replace("`", "")
+
+    @property
+    def takes_probes(self) -> bool:
+        """Whether the user names the probe sets."""
+        return self.name == "probes"
+
+    @property
+    def splits_samples(self) -> bool:
+        """Whether it splits samples, and not recordings."""
+        return self.name == "mmc"
+
+    def trials(self, labels: Labels) -> Iterator[Trial]:
+        return PROTOCOLS[self.name](labels, **self.parameters)
 
 
-def has_sessions(items: Items) -> bool:
-    """Whether anyone was recorded in two sessions."""
-    return len(set(zip(items.people, items.sessions, strict=True))) > len(set(items.people))
+def _probe_sets(labels: Labels) -> list[str]:
+    return list(dict.fromkeys(labels.sets[labels.sets != GALLERY].tolist()))
 
 
-def _folds(items: Items, folds: int, by_session: bool) -> Array:
-    """A fold for each item, or for each of a person's sessions; -1 for people who have only one."""
-    assigned = np.full(len(items.people), -1)
-    for own in items.own():
-        parts = np.unique(items.sessions[own], return_inverse=True)[1] if by_session else np.arange(len(own))
-        if parts.any():
+def _folds(labels: Labels, folds: int, by_session: bool) -> Array:
+    """A fold for each recording, or for each of a person's sessions. A person with only one has NO_FOLD."""
+    assigned = np.full(len(labels.people), NO_FOLD)
+    for own in labels.shuffled_by_person():
+        parts = np.unique(labels.sessions[own], return_inverse=True)[1] if by_session else np.arange(len(own))
+        if parts.max() > 0:
             assigned[own] = parts % folds
     return assigned
 
@@ -153,11 +202,13 @@ def _cross_validated(folds: Array) -> Iterator[Trial]:
         yield Trial(gallery, [Round(f"fold {fold + 1}", gallery, np.flatnonzero(folds == fold))])
 
 
-def _halves(items: Items) -> Array:
-    folds = _folds(items, 2, has_sessions(items))
-    return np.where(folds < 0, -1, (folds + items.random.integers(2)) % 2)
+def _probe_half(labels: Labels) -> Array:
+    """True for half of each person's sessions, or recordings if there are no sessions."""
+    folds = _folds(labels, 2, labels.has_sessions)
+    return np.asarray(folds == labels.random.integers(2))
 
 
-def _some_people(items: Items, share: float) -> Array:
-    names = np.unique(items.people)
-    return np.isin(items.people, items.random.permutation(names)[: round(share * len(names))])
+def _of_some_people(labels: Labels, share: float) -> Array:
+    """True for the recordings of a random `share` of the people."""
+    names = np.unique(labels.people)
+    return np.isin(labels.people, labels.random.permutation(names)[: round(share * len(names))])

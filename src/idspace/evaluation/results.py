@@ -13,91 +13,117 @@ from idspace.io.scores import Scores
 from idspace.metrics.identification import within_rank
 
 RATE = 0.01  # the FMR and FPIR at which misses are reported
-MOST_RESAMPLED = 50_000  # impostor scores behind the interval of an EER
+MOST_RESAMPLED = 50_000  # impostor scores behind the interval of an EER, to keep the bootstrap quick
+RANK_RESAMPLES = 1_000
+STRANGER = -1  # in place of a column
 
 
 @dataclass(frozen=True)
-class Block:
-    """Probes against one gallery."""
+class ScoreMatrix:
+    """The scores of one round: probes against one gallery."""
 
     name: str
     scores: Array  # (probes, people); -inf where a recording failed
     people: list[str]
     probes: list[str]
     whose: list[str]
-    threshold: float | None = None  # a gallery's own, at the stated FPIR
+    thresholds: Array | None = None  # for each probe, a gallery's own at an FPIR of RATE
 
     @cached_property
     def truth(self) -> Array:
+        """The column of each probe's person, or STRANGER."""
         columns = {person: column for column, person in enumerate(self.people)}
-        return np.array([columns.get(person, -1) for person in self.whose], dtype=int)
+        return np.array([columns.get(person, STRANGER) for person in self.whose], dtype=int)
+
+    @property
+    def is_genuine(self) -> Array:
+        """Of each score, whether the probe is of that person."""
+        return np.asarray(self.truth[:, None] == np.arange(len(self.people)))
 
     def comparisons(self) -> Scores:
-        """Names are shared objects, so that millions of comparisons stay small."""
-        whose, probes = (
-            np.repeat(np.array(names, object), len(self.people)) for names in (self.whose, self.probes)
-        )
-        genuine = self.truth[:, None] == np.arange(len(self.people))
+        """One entry for each score. Names are shared objects, so that millions of them stay small."""
         return Scores(
-            self.scores.ravel(),
-            genuine.ravel(),
-            whose,
-            np.tile(np.array(self.people, object), len(self.probes)),
-            probes,
+            score=self.scores.ravel(),
+            genuine=self.is_genuine.ravel(),
+            person=np.repeat(np.array(self.whose, object), len(self.people)),
+            reference=np.tile(np.array(self.people, object), len(self.probes)),
+            probe=np.repeat(np.array(self.probes, object), len(self.people)),
         )
 
 
 @dataclass
 class Result:
-    """One method under one setting. Scores are pooled over folds and runs."""
+    """One method under one setting. Scores are pooled over folds and runs.
+
+    Attributes
+    ----------
+    method : str
+        Its name, or that of a score file.
+    matrices : list of ScoreMatrix
+        The scores of each fold, run or probe set.
+    sweep : tuple, optional
+        The name and the value of the parameter that was swept.
+    transductive : bool
+        Whether the probes were also unlabelled training data.
+    error : str, optional
+        Why there are no scores.
+    seconds : float, optional
+        How long training and matching took.
+    separability : Separability, optional
+        Of the probes' templates.
+    templates : tuple of arrays, optional
+        The templates of some probes, and whose they are.
+    given : Scores, optional
+        A score file's own comparisons.
+    """
 
     method: str
-    blocks: list[Block] = field(default_factory=list)
+    matrices: list[ScoreMatrix] = field(default_factory=list)
     sweep: tuple[str, Any] | None = None
     transductive: bool = False
     error: str | None = None
     seconds: float | None = None
     separability: metrics.Separability | None = None
-    templates: tuple[Array, Array] | None = None  # of some probes, and whose they are
-    given: Scores | None = None  # a score file's own comparisons
+    templates: tuple[Array, Array] | None = None
+    given: Scores | None = None
 
     @property
     def label(self) -> str:
-        return (
-            self.method
-            + (f" [{self.sweep[0]}={self.sweep[1]}]" if self.sweep else "")
-            + " (sees probes)" * self.transductive
-        )
+        """The method with its setting, as tables show it."""
+        sweep = f" [{self.sweep[0]}={self.sweep[1]}]" if self.sweep else ""
+        return self.method + sweep + (" (sees probes)" if self.transductive else "")
 
     def comparisons(self) -> Scores:
-        return self.given or Scores(
-            *map(np.concatenate, zip(*(block.comparisons() for block in self.blocks), strict=True))
-        )
+        """Every comparison, as `idspace.io.write_scores` takes them."""
+        if self.given:
+            return self.given
+        columns = zip(*(matrix.comparisons() for matrix in self.matrices), strict=True)
+        return Scores(*map(np.concatenate, columns))
 
     @cached_property
     def pairs(self) -> tuple[Array, Array]:
-        """Genuine and impostor scores, failures aside."""
-        score, genuine, *_ = self.comparisons()
-        return score[genuine & np.isfinite(score)], score[~genuine & np.isfinite(score)]
+        """The genuine and the impostor scores, failures aside."""
+        scores = self.comparisons()
+        scored = np.isfinite(scores.score)
+        return scores.score[scored & scores.genuine], scores.score[scored & ~scores.genuine]
 
     @cached_property
     def matrix(self) -> tuple[Array, Array]:
-        """All blocks' scores and truth, the narrower ones padded."""
-        width = max(len(block.people) for block in self.blocks)
-        rows = [
-            np.pad(b.scores, ((0, 0), (0, width - len(b.people))), constant_values=-np.inf)
-            for b in self.blocks
+        """All probes' scores and truth, as `idspace.metrics` takes them. Smaller galleries are padded."""
+        width = max(len(each.people) for each in self.matrices)
+        padded = [
+            np.pad(each.scores, ((0, 0), (0, width - len(each.people))), constant_values=-np.inf)
+            for each in self.matrices
         ]
-        return np.concatenate(rows), np.concatenate([block.truth for block in self.blocks])
+        return np.concatenate(padded), np.concatenate([each.truth for each in self.matrices])
 
     def confusions(self, most: int = 8) -> list[tuple[str, str, int]]:
         """Who was most often taken for whom, and how often."""
-        counts = Counter(
-            (person, block.people[best])
-            for block in self.blocks
-            for person, truth, row in zip(block.whose, block.truth, block.scores, strict=True)
-            if truth >= 0 and row[best := row.argmax()] > row[truth]
-        )
+        counts: Counter[tuple[str, str]] = Counter()
+        for matrix in self.matrices:
+            for person, truth, scores in zip(matrix.whose, matrix.truth, matrix.scores, strict=True):
+                if truth != STRANGER and scores.max() > scores[truth]:
+                    counts[person, matrix.people[scores.argmax()]] += 1
         return [(*pair, count) for pair, count in counts.most_common(most)]
 
     @cached_property
@@ -111,58 +137,61 @@ class Result:
         }
         if self.error:
             return figures
-        if self.blocks and (self.matrix[1] >= 0).any():
+        if self.matrices and (self.matrix[1] != STRANGER).any():
             figures |= self._identification()
         if all(map(len, self.pairs)):
             figures |= self._verification()
-        figures["failed"] = (
-            float(np.isneginf(self.given.score).mean())
-            if self.given
-            else metrics.failure_rate(self.matrix[0])
-        )
-        figures |= {
-            name: value
-            for name, value in (self.separability._asdict() if self.separability else {}).items()
-            if np.isfinite(value)
-        }
-        return figures | ({"seconds": self.seconds} if self.seconds else {})
+        if self.given:
+            figures["failed"] = float(np.isneginf(self.given.score).mean())
+        else:
+            figures["failed"] = metrics.failure_rate(self.matrix[0])
+        if self.separability:
+            figures |= {
+                name: value for name, value in self.separability._asdict().items() if np.isfinite(value)
+            }
+        if self.seconds:
+            figures["seconds"] = self.seconds
+        return figures
 
     def _identification(self) -> dict[str, Any]:
         scores, truth = self.matrix
-        known = truth >= 0
-        whose, names = (
-            np.concatenate([b.whose for b in self.blocks]),
-            np.array([b.name for b in self.blocks for _ in b.whose]),
-        )
+        is_member = truth != STRANGER
+        whose = np.concatenate([each.whose for each in self.matrices])[is_member]
+        set_names = np.concatenate([[each.name] * len(each.whose) for each in self.matrices])[is_member]
         ranks = metrics.ranks(scores, truth)
-        hits, in_five = (within_rank(*ranks, min(k, scores.shape[1])) for k in (1, 5))
-        sets = {
-            name: {
+        in_first, in_five = within_rank(*ranks, 1), within_rank(*ranks, min(5, scores.shape[1]))
+
+        sets = {}
+        for name in dict.fromkeys(set_names.tolist()):
+            own = set_names == name
+            sets[name] = {
                 "probes": int(own.sum()),
-                "rank1": float(hits[own].mean()),
+                "rank1": float(in_first[own].mean()),
                 "rank5": float(in_five[own].mean()),
             }
-            for name in dict.fromkeys(names[known].tolist())
-            for own in [names[known] == name]
-        }
-        each = [figures["rank1"] for figures in sets.values()]
-        figures = {
-            "rank1": float(hits.mean()),
-            "rank1_interval": metrics.interval(lambda rows: hits[rows].mean(), whose[known], resamples=1_000),
+        rank1_by_set = [figures["rank1"] for figures in sets.values()]
+        return {
+            "rank1": float(in_first.mean()),
+            "rank1_interval": metrics.interval(
+                lambda rows: in_first[rows].mean(), whose, resamples=RANK_RESAMPLES
+            ),
             "rank5": float(in_five.mean()),
-            "rank1_plain_mean": float(np.mean(each)),
-            "rank1_sd": float(np.std(each)),
+            "rank1_plain_mean": float(np.mean(rank1_by_set)),
+            "rank1_sd": float(np.std(rank1_by_set)),
             "sets": sets,
-        }
+        } | self._open_set(in_first)
+
+    def _open_set(self, in_first: Array) -> dict[str, Any]:
+        scores, truth = self.matrix
         best = scores.max(axis=1)
-        if (strangers := ~known & np.isfinite(best)).any():
-            figures["fnir_at_fpir"] = metrics.fnir_at_fpir(scores, truth, RATE)
-            if self.blocks[0].threshold is not None:
-                named = best > np.array([block.threshold for block in self.blocks for _ in block.whose])
-                figures |= {
-                    "named": float(np.mean(hits * named[known])),
-                    "fpir": float(named[strangers].mean()),
-                }
+        is_stranger = (truth == STRANGER) & np.isfinite(best)
+        if not is_stranger.any():
+            return {}
+        figures = {"fnir_at_fpir": metrics.fnir_at_fpir(scores, truth, RATE)}
+        if thresholds := [each.thresholds for each in self.matrices if each.thresholds is not None]:
+            gets_name = best > np.concatenate(thresholds)
+            figures["named"] = float(np.mean(in_first * gets_name[truth != STRANGER]))
+            figures["fpir"] = float(gets_name[is_stranger].mean())
         return figures
 
     def _verification(self) -> dict[str, Any]:
@@ -172,22 +201,43 @@ class Result:
             "map": metrics.mean_average_precision(*self.pairs),
             "fnmr_at_fmr": metrics.fnmr_at_fmr(*self.pairs, RATE),
         }
-        score, genuine, person, *_ = self.comparisons()
-        impostors = np.random.default_rng(0).permutation(np.flatnonzero(~genuine & np.isfinite(score)))
-        kept = np.append(np.flatnonzero(genuine & np.isfinite(score)), impostors[:MOST_RESAMPLED])
-        score, genuine, person = score[kept], genuine[kept], person[kept].astype(str)
+        every = self.comparisons()
+        scored = np.isfinite(every.score)
+        impostors = np.random.default_rng(0).permutation(np.flatnonzero(scored & ~every.genuine))
+        kept = np.append(np.flatnonzero(scored & every.genuine), impostors[:MOST_RESAMPLED])
+        score, genuine, person = every.score[kept], every.genuine[kept], every.person[kept].astype(str)
+
+        def eer_of(rows: Array) -> float:
+            return metrics.eer(score[rows[genuine[rows]]], score[rows[~genuine[rows]]])
+
         if len(set(person)) > 1:
-            figures["eer_interval"] = metrics.interval(
-                lambda rows: metrics.eer(score[rows[genuine[rows]]], score[rows[~genuine[rows]]]), person
-            )
+            figures["eer_interval"] = metrics.interval(eer_of, person)
         return figures
 
 
 @dataclass
 class Evaluation:
+    """What `evaluate` and `evaluate_scores` return.
+
+    Attributes
+    ----------
+    source : str
+        The name of the data.
+    protocol : str
+        The protocol, as it was given or chosen.
+    description : str
+        The data and the protocol, in words.
+    results : list of Result
+        One for each method and setting.
+    notes : list of str
+        What was left out, and why.
+    failures : list of str
+        Each recording that could not be read, with the cause.
+    """
+
     source: str
     protocol: str
-    description: str  # of the data and the protocol
+    description: str
     results: list[Result]
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)

@@ -5,13 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from idspace.errors import InputError
-from idspace.evaluation.results import Block, Evaluation, Result
+from idspace.evaluation.results import Evaluation, Result, ScoreMatrix
+from idspace.io.recordings import AnyPath
 from idspace.io.scores import Scores, read_scores
-from idspace.io.sources import Source
 from idspace.notes import collecting_notes, note
 
 
-def evaluate_scores(*files: Source, distances: bool = False) -> Evaluation:
+def evaluate_scores(*files: AnyPath, distances: bool = False) -> Evaluation:
     """Give the figures of score files.
 
     Parameters
@@ -35,7 +35,7 @@ def evaluate_scores(*files: Source, distances: bool = False) -> Evaluation:
                 scores = read_scores(file, distances)
             for text in notes:
                 note(f"{name}: {text}")
-            result = Result(name, _blocks(scores), given=scores)
+            result = Result(name, _matrices(scores), given=scores)
             if not all(map(len, result.pairs)):
                 raise InputError("both genuine and impostor scores are needed")
             results.append(result)
@@ -46,7 +46,7 @@ def evaluate_scores(*files: Source, distances: bool = False) -> Evaluation:
     )
 
 
-def _blocks(scores: Scores) -> list[Block]:
+def _matrices(scores: Scores) -> list[ScoreMatrix]:
     people, columns = np.unique(scores.reference, return_inverse=True)
     probes, rows = np.unique(np.column_stack([scores.person, scores.probe]), axis=0, return_inverse=True)
     cells = rows.ravel() * len(people) + columns
@@ -54,4 +54,4 @@ def _blocks(scores: Scores) -> list[Block]:
         return []
     matrix = np.full((len(probes), len(people)), -np.inf)
     np.maximum.at(matrix.ravel(), cells, scores.score)  # a person may have several references
-    return [Block("all", matrix, people.tolist(), probes[:, 1].tolist(), probes[:, 0].tolist())]
+    return [ScoreMatrix("all", matrix, people.tolist(), probes[:, 1].tolist(), probes[:, 0].tolist())]

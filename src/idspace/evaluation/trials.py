@@ -1,4 +1,4 @@
-"""Running one trial of one method."""
+"""Running one trial of one method, with the fit and the matching that a gallery uses."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -7,85 +7,147 @@ import numpy as np
 
 from idspace.arrays import Array, owners, spread_out
 from idspace.errors import IdspaceError
+from idspace.evaluation.dataset import Dataset
 from idspace.evaluation.protocols import Round, Trial
-from idspace.evaluation.results import Block
-from idspace.recognition.calibration import Tail, calibrate
-from idspace.recognition.encoding import Encoded
-from idspace.recognition.methods import SEMI_SUPERVISED
-from idspace.recognition.recognizer import Recognizer
-from idspace.recognition.sites import site_correction
-from idspace.recognition.training import training_subset
+from idspace.evaluation.results import RATE, ScoreMatrix
+from idspace.kinds.observation import Layout, Observation
+from idspace.recognition.blocks import BlockCache
+from idspace.recognition.matchers import CosineMatcher
+from idspace.recognition.method import Method
+from idspace.recognition.model import Model
+from idspace.recognition.recogniser import Recogniser
+from idspace.recognition.roster import Roster
+from idspace.recognition.training import fit
 
 MOST_TEMPLATES = 5_000  # kept of a trial, for separability and the picture
 
 
-class Item(NamedTuple):
-    name: str
-    person: str
-    digest: str
-    vectors: Encoded | None  # None where the recording failed
+class TrialResult(NamedTuple):
+    """The scores of a trial's rounds, and some of its probes' templates."""
 
-
-class Outcome(NamedTuple):
-    blocks: list[Block]
-    templates: Array  # of probes
+    matrices: list[ScoreMatrix]
+    templates: Array
     whose: Array
+    errors: dict[str, str]  # why some probes could not be compared, by their names
 
 
 @dataclass(frozen=True)
-class Runner:
-    items: list[Item]
-    fpir: float | None = None  # the stated rate whose threshold an open-set run measures
+class TrialRunner:
+    """Runs trials of `method` on `data`. It is sent to a cluster's workers whole."""
+
+    data: Dataset
+    method: Method
+    cache: BlockCache
+    with_threshold: bool = False  # whether to give a gallery's own threshold beside the scores
     transductive: bool = False  # whether the probes also serve as unlabelled data
 
-    def __call__(self, trial: Trial) -> Outcome:
-        method = next(item.vectors for item in self.items if item.vectors).encoder.method
-        if self.transductive and method.name in SEMI_SUPERVISED:
-            plain = replace(self, transductive=False)
-            parts = [
-                plain(Trial(trial.training, [each], np.append(trial.unlabelled, each.probes)))
-                for each in trial.rounds
-            ]
-            return parts[0]._replace(blocks=[block for part in parts for block in part.blocks])
-        usable, vectors, people = self._usable(trial.training)
-        if not usable:
+    def __call__(self, trial: Trial) -> TrialResult:
+        if not (self.transductive and self.method.is_semi_supervised):
+            return _RunningTrial(self, trial).result()
+        # Each probe set is the unlabelled data of a model of its own.
+        trials = [
+            Trial(trial.training, [each], np.append(trial.unlabelled, each.probes)) for each in trial.rounds
+        ]
+        results = [_RunningTrial(self, each).result() for each in trials]
+        return results[0]._replace(matrices=[matrix for each in results for matrix in each.matrices])
+
+
+class _RunningTrial:
+    """One trial's models, by layout, and the templates that they have made so far."""
+
+    def __init__(self, runner: TrialRunner, trial: Trial) -> None:
+        self._runner = runner
+        self._data = runner.data
+        self._trial = trial
+        self._models: dict[Layout, Model] = {}
+        self._templates: dict[tuple[Layout, str], Array] = {}
+        self._errors: dict[str, str] = {}
+        training = list(self._data.observations(trial.training).values())
+        if not training:
             raise IdspaceError("no training recording can be used")
-        digests = [self.items[index].digest for index in usable]
-        chosen = training_subset(people, list(map(len, vectors)), digests)
-        vectors, people = [vectors[i] for i in chosen], [people[i] for i in chosen]
-        unlabelled = self._usable(trial.unlabelled)[1]
-        recognizer = Recognizer.fit(vectors, people, unlabelled)
-        tail = calibrate(recognizer, vectors, people, unlabelled) if self.fpir else None
-        blocks = [self._block(recognizer, tail, each) for each in trial.rounds]
+        unlabelled = self._data.observations(trial.unlabelled).values()
+        self._training = training + [replace(each, person=None) for each in unlabelled]
+        roster = self._roster(training)
+        self._main_layout = roster.main_layout
+        # Thresholds also settle which of several layouts' models answers a probe.
+        self._calibrate = runner.with_threshold or len(roster.standards) > 1
 
-        _, vectors, people = self._usable(np.concatenate([each.probes for each in trial.rounds]))
-        if not (probes := recognizer.probes(vectors)):
-            return Outcome(blocks, np.empty((0, 0)), np.empty(0))
-        some = spread_out(sum(map(len, probes)), MOST_TEMPLATES)
-        return Outcome(blocks, np.concatenate(probes)[some], np.array(people)[owners(probes)][some])
+    def result(self) -> TrialResult:
+        model = self._model(self._main_layout)
+        matrices = [self._matrix(each) for each in self._trial.rounds]
+        probed = self._data.observations(np.concatenate([each.probes for each in self._trial.rounds]))
+        observations = self._covering(list(probed.values()), model.layout)
+        probes = self._probes(observations, model)
+        if not probes:
+            return TrialResult(matrices, np.empty((0, 0)), np.empty(0), self._errors)
+        kept = spread_out(sum(map(len, probes)), MOST_TEMPLATES)
+        whose = np.array([each.person for each in observations])[owners(probes)]
+        return TrialResult(matrices, np.concatenate(probes)[kept], whose[kept], self._errors)
 
-    def _block(self, recognizer: Recognizer, tail: Tail | None, round_: Round) -> Block:
-        asked = [self.items[index] for index in round_.probes]
-        columns = sorted({self.items[index].person for index in round_.gallery})
-        usable, vectors, _ = self._usable(round_.probes)
-        _, enrolled, members = self._usable(round_.gallery)
-        scores, size = np.full((len(asked), len(columns)), -np.inf), 1.0
-        if usable and enrolled:
-            references, probes = recognizer.enroll(enrolled, members), recognizer.probes(vectors)
-            scale, shift = site_correction(references, probes) if self.transductive else (1, 0)
-            cells = np.ix_(np.isin(round_.probes, usable), np.isin(columns, references.people))
-            scores[cells] = references.scores(probes) * scale + shift
-            if recognizer.encoder.method.nearest:
-                # Distances are pooled over folds, so each fold's are set to the scale of its references.
-                size = float(np.sqrt(references.rows.var(axis=0).sum())) or 1
-        threshold = tail.threshold(self.fpir, len(columns)) / size if tail and self.fpir else None
-        names, whose = [item.name for item in asked], [item.person for item in asked]
-        return Block(round_.name, scores / size, columns, names, whose, threshold)
+    def _matrix(self, round_: Round) -> ScoreMatrix:
+        """The scores of one round. They are -inf where a probe and a person could not be compared."""
+        people = sorted({str(self._data.recordings[index].person) for index in round_.gallery})
+        asked = [self._data.recordings[index] for index in round_.probes]
+        scores = np.full((len(asked), len(people)), -np.inf)
+        thresholds = np.full(len(asked), np.inf)
+        enrolled = list(self._data.observations(round_.gallery).values())
+        usable = self._data.observations(round_.probes)
+        probes, rows = list(usable.values()), np.flatnonzero(np.isin(round_.probes, list(usable)))
 
-    def _usable(self, indices: Array) -> tuple[list[int], list[Encoded], list[str]]:
-        items = {int(index): item for index in indices if (item := self.items[index]).vectors}
-        return (
-            list(items),
-            [item.vectors for item in items.values() if item.vectors],
-            [item.person for item in items.values()],
+        recognisers: dict[Layout, Recogniser] = {}
+
+        def recogniser_on(layout: Layout) -> Recogniser:
+            if layout not in recognisers:
+                recognisers[layout] = self._recogniser(layout, enrolled, probes)
+            return recognisers[layout]
+
+        if enrolled:
+            roster = self._roster(enrolled)
+            assignment = roster.assign(probes, recogniser_on, RATE)
+            self._errors |= {probes[index].name: cause for index, cause in assignment.errors.items()}
+            for layout, indices in assignment.probes.items():
+                recogniser = recogniser_on(layout)
+                found = recogniser.scores(
+                    self._probes([probes[index] for index in indices], recogniser.model)
+                )
+                unit = recogniser.references.score_unit  # scores are pooled over folds
+                scores[np.ix_(rows[indices], np.isin(people, recogniser.people))] = found / unit
+                thresholds[rows[indices]] = recogniser.model.threshold(RATE, len(roster.people)) / unit
+
+        names, whose = [each.name for each in asked], [str(each.person) for each in asked]
+        return ScoreMatrix(
+            round_.name, scores, people, names, whose, thresholds if self._runner.with_threshold else None
         )
+
+    def _recogniser(
+        self, layout: Layout, enrolled: list[Observation], probes: list[Observation]
+    ) -> Recogniser:
+        model = self._model(layout)
+        enrolled = self._covering(enrolled, layout)
+        references = model.references(enrolled, self._templates_of(enrolled, model))
+        recogniser = Recogniser(model, model.matcher.references_type(references))
+        if self._runner.transductive and isinstance(model.matcher, CosineMatcher):
+            return recogniser.at_site(self._probes(self._covering(probes, layout), model))
+        return recogniser
+
+    def _model(self, layout: Layout) -> Model:
+        if layout not in self._models:
+            training = self._covering(self._training, layout)
+            method, cache = self._runner.method, self._runner.cache
+            self._models[layout] = fit(method, training, layout, calibrate=self._calibrate, cache=cache)
+        return self._models[layout]
+
+    def _probes(self, observations: list[Observation], model: Model) -> list[Array]:
+        return [model.probe(templates) for templates in self._templates_of(observations, model)]
+
+    def _templates_of(self, observations: list[Observation], model: Model) -> list[Array]:
+        missing = [each for each in observations if (model.layout, each.digest) not in self._templates]
+        for observation, templates in zip(missing, model.templates(missing, self._runner.cache), strict=True):
+            self._templates[model.layout, observation.digest] = templates
+        return [self._templates[model.layout, each.digest] for each in observations]
+
+    def _covering(self, observations: list[Observation], layout: Layout) -> list[Observation]:
+        return [each for each in observations if self._data.kind.covers(each.layout, layout)]
+
+    def _roster(self, observations: list[Observation]) -> Roster:
+        return Roster(self._data.kind, [(each.layout, str(each.person)) for each in observations])

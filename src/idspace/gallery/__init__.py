@@ -1,6 +1,7 @@
 """The gallery: enrolled people, in one SQLite file."""
 
+from idspace.errors import Failure
 from idspace.gallery.gallery import Gallery
-from idspace.gallery.results import Candidate, Change, Failure, Identification, Verification
+from idspace.gallery.results import Candidate, Change, Identification, Verification
 
 __all__ = ["Candidate", "Change", "Failure", "Gallery", "Identification", "Verification"]

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from idspace.errors import GalleryError
@@ -66,11 +66,19 @@ class ReadOnlyError(GalleryError):
 
 
 @contextmanager
-def connect(path: Path) -> Iterator[Database]:
-    """Open the existing file at `path`. A transaction that is left open is rolled back."""
+def connect(path: Path, in_memory: bool = False) -> Iterator[Database]:
+    """Open the file at `path`, or a copy of it `in_memory`. A transaction left open is rolled back."""
+    if not path.exists():
+        raise GalleryError("no such gallery", path)
     address = f"{path.absolute().as_uri()}?mode=rw"
     try:
-        with closing(sqlite3.connect(address, WAIT_AT_A_TIME, isolation_level=None, uri=True)) as connection:
+        with ExitStack() as opened:
+            connection = sqlite3.connect(address, WAIT_AT_A_TIME, isolation_level=None, uri=True)
+            opened.callback(connection.close)
+            if in_memory:
+                original, connection = connection, sqlite3.connect(":memory:", isolation_level=None)
+                opened.callback(connection.close)
+                original.backup(connection)
             database = Database(connection, path)
             database.run("PRAGMA secure_delete = ON")
             database.run("PRAGMA temp_store = MEMORY")  # or VACUUM copies the gallery to a temporary folder

@@ -3,223 +3,402 @@
 # What needs NumPy is imported inside the methods, so that listing people starts at once.
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
-from idspace.errors import IdspaceError
-from idspace.features.options import ReadOptions
-from idspace.gallery.results import Change, Failure, Identification, Verification
-from idspace.gallery.store import Store, compact, exists, transaction
-from idspace.names import clean_name
+from idspace.errors import Failure, IdspaceError
+from idspace.gallery.database import ReadOnlyError
+from idspace.gallery.results import Change, Identification, Verification
+from idspace.gallery.store import FORMAT_VERSION, compact, copy_of, exists, reading_from, writing_to
+from idspace.io.recordings import AnyPath, Recording, Source
+from idspace.kinds import get_kind
+from idspace.kinds.options import ReadKeywords, ReadOptions, takes_read_options
+from idspace.names import clean_name, one_spelling_each
+from idspace.notes import collecting_notes, note
 
 if TYPE_CHECKING:
-    from idspace.gallery.matching import ModelFor
-    from idspace.gallery.model import Model
-    from idspace.io.sources import Source
-    from idspace.recognition.kinds import Reading
+    from idspace.gallery.contents import Contents
+    from idspace.gallery.matching import Matching, Memory
+    from idspace.kinds.kind import Kind
+    from idspace.kinds.observation import Observation
+    from idspace.subspace.base import Subspace
+
+NO_PERSON = "no person is given: use --person, a folder for each person, or a manifest's person column"
 
 
 class Gallery:
-    """Enrolled people, in the SQLite file at `path`. The first enrollment creates it.
+    """Enrolled people, in one SQLite file.
 
-    A source is a recording, a folder or a manifest. `options` are those of `ReadOptions`. A recording
-    that cannot be used is reported in the result while the others go on; what stops a whole call raises
-    `IdspaceError`. Each call is one transaction.
+    A source is a recording, a folder or a manifest. A recording is a path, or the thing itself: a
+    `Motion`, an image, a stack of masks, or a `Recording` of one of them. Sources may come in lists, and in
+    dictionaries whose keys are people.
+
+    A recording that cannot be used is reported in the result, while the others go on. What stops a whole
+    call raises `IdspaceError`. Each call changes all or nothing.
+
+    Parameters
+    ----------
+    path : path
+        The file. The first enrollment creates it.
+
+    Examples
+    --------
+    >>> from idspace.demo.walkers import simulate
+    >>> gallery = Gallery("example.db")
+    >>> walks = {name: simulate(person, take=0).motion() for person, name in enumerate(["ana", "ben"])}
+    >>> gallery.enroll(walks).people
+    {'ana': 1, 'ben': 1}
+    >>> gallery.identify(simulate(person=1, take=1).motion())[0].person
+    'ben'
     """
 
-    def __init__(self, path: str | os.PathLike[str]) -> None:
+    def __init__(self, path: AnyPath) -> None:
         self.path = Path(path)
-        self._revision = ""
-        self._models: dict[tuple[str, ...] | None, Model] = {}
+        self._memory: Memory | None = None
 
+    @takes_read_options
     def enroll(
         self,
-        *sources: "Source",
+        *sources: Source,
         person: str | None = None,
         kind: str | None = None,
-        method: str | None = None,
-        **options: Any,
+        method: "str | Subspace | None" = None,
+        **options: Unpack[ReadKeywords],
     ) -> Change:
-        """Add recordings of people. A `method` other than the gallery's replaces it."""
-        from idspace.gallery import changes, model
-        from idspace.io.sources import infer_kind
-        from idspace.recognition.methods import parse_method
+        """Add recordings of people.
 
-        known = self.settings() if exists(self.path) else {}
-        kind = _one_kind(known.get("kind"), kind) or infer_kind(sources)
-        parse_method(method or "default", kind)
-        readings = _read(sources, kind, options, labelled=True, person=person and clean_name(person))
-        if all(reading.error for reading in readings):
-            return Change(failures=[Failure(str(r.recording.path), str(r.error)) for r in readings])
-        with self._writing(create=True) as store:
-            settings = store.settings()
-            store.set("kind", _one_kind(settings.get("kind"), kind))
-            store.set("method", method or settings.get("method", "default"))
-            if method not in (None, settings.get("method")):
-                store.set("trained_at", 0)
-            change, added = changes.add(store, readings)
-            if added or store.settings().get("trained_at") == "0":
-                mistakes = model.update(store, added)
-                change.notes = [
-                    f"{e.name} is filed as {e.person}, but looks far more like {other}"
-                    for e, other in mistakes.items()
-                ]
-        return change
+        Parameters
+        ----------
+        *sources : Source
+            The recordings.
+        person : str, optional
+            Whose they all are. By default, a manifest or the first level of folders says whose each is.
+        kind : str, optional
+            Their kind, where they do not settle it. The gallery remembers it.
+        method : str or estimator, optional
+            Replaces the gallery's method, as in `train`.
 
+        Returns
+        -------
+        Change
+        """
+        from idspace.gallery import adding, upkeep
+        from idspace.kinds.sources import settle_kind
+        from idspace.recognition.method_names import storable_name
+
+        stored_kind = self.settings()["kind"] if exists(self.path) else None
+        settled = settle_kind(kind or stored_kind, sources)
+        _check_same_kind(stored_kind, settled.name)
+        method_name = None if method is None else storable_name(method, settled)
+        with collecting_notes() as notes:
+            recordings, outcomes = _observe(sources, settled, options, person, labelled=True)
+            failures = [each for each in outcomes if isinstance(each, Failure)]
+            if len(failures) == len(outcomes):
+                return Change(failures=failures, notes=notes)
+            with self._writing(new_kind=settled.name) as contents:
+                upkeep.change_method(contents, method_name)
+                change, added = adding.add(contents, recordings, outcomes)
+                upkeep.update(contents, added)
+        return replace(change, notes=notes)
+
+    @takes_read_options
     def identify(
-        self, *sources: "Source", top: int = 5, site: str | None = None, fpir: float = 0.01, **options: Any
+        self,
+        *sources: Source,
+        top: int = 5,
+        site: str | None = None,
+        fpir: float = 0.01,
+        **options: Unpack[ReadKeywords],
     ) -> list[Identification]:
-        """Who is in each recording. At most `fpir` of strangers are meant to be given a name."""
-        from idspace.gallery import matching
+        """Say who is in each recording.
 
+        Parameters
+        ----------
+        *sources : Source
+            The recordings.
+        top : int, default=5
+            How many candidates to give.
+        site : str, optional
+            Where they were made, if `adapt` has learned that site.
+        fpir : float, default=0.01
+            The share of strangers who may be given a name.
+
+        Returns
+        -------
+        list of Identification
+            One for each recording, in order.
+        """
         if top < 1:
             raise IdspaceError(f"top must be 1 or more, not {top}")
-        site = site and clean_name(site)
-        return matching.identify(*self._probes(sources, options, site, fpir), top, site, fpir)
+        outcomes = self._observe_probes(sources, options, site, fpir)
+        with self._matching(site) as matching:
+            return matching.identify(outcomes, top, fpir)
 
+    @takes_read_options
     def verify(
-        self, person: str, *sources: "Source", site: str | None = None, fmr: float = 0.01, **options: Any
+        self,
+        person: str,
+        *sources: Source,
+        site: str | None = None,
+        fmr: float = 0.01,
+        **options: Unpack[ReadKeywords],
     ) -> list[Verification]:
-        """Whether each recording is of `person`. At most `fmr` of other people are meant to match."""
-        from idspace.gallery import matching
+        """Say whether each recording is of a person.
 
-        person, site = clean_name(person), site and clean_name(site)
-        return matching.verify(*self._probes(sources, options, site, fmr), person, site, fmr)
+        Parameters
+        ----------
+        person : str
+            An enrolled person.
+        *sources : Source
+            The recordings.
+        site : str, optional
+            Where they were made, if `adapt` has learned that site.
+        fmr : float, default=0.01
+            The share of other people who may match.
 
-    def adapt(self, site: str, *sources: "Source", **options: Any) -> Change:
-        """Add unlabelled recordings made at `site`, so that `identify` and `verify` can correct for it."""
-        from idspace.gallery import changes, model
+        Returns
+        -------
+        list of Verification
+            One for each recording, in order.
+        """
+        outcomes = self._observe_probes(sources, options, site, fmr, person)
+        with self._matching(site) as matching:
+            return matching.verify(outcomes, person, fmr)
 
-        self._model()
-        readings = _read(sources, self.settings()["kind"], options)
-        with self._writing() as store:
-            change, added = changes.add(store, readings, clean_name(site))
-            model.update(store, added)
-        return change
+    @takes_read_options
+    def adapt(self, site: str, *sources: Source, **options: Unpack[ReadKeywords]) -> Change:
+        """Learn a site from unlabelled recordings, so that `identify` and `verify` can correct for it.
 
-    def train(self, method: str | None = None, unlabeled: "Source | None" = None, **options: Any) -> Change:
-        """Train again on the stored samples, with another `method` or with `unlabeled` recordings too."""
-        from idspace.gallery import changes, model
-        from idspace.recognition.methods import SEMI_SUPERVISED, parse_method
+        Parameters
+        ----------
+        site : str
+            A name for the camera, room or day. Adapting again adds to it.
+        *sources : Source
+            Recordings made there, best a few dozen of many enrolled people.
 
-        settings = self.settings()
-        name = parse_method(method or settings["method"], settings["kind"]).name
-        if unlabeled and name not in SEMI_SUPERVISED:
+        Returns
+        -------
+        Change
+        """
+        from idspace.gallery import adding, upkeep
+
+        site = clean_name(site)
+        kind = self._kind_of_the_enrolled()
+        with collecting_notes() as notes:
+            recordings, outcomes = _observe(sources, kind, options)
+            with self._writing() as contents:
+                site = one_spelling_each([site], contents.store.sites())[site]
+                change, added = adding.add(contents, recordings, outcomes, site)
+                upkeep.update(contents, added)
+        return replace(change, notes=notes)
+
+    @takes_read_options
+    def train(
+        self,
+        method: "str | Subspace | None" = None,
+        unlabeled: "Source | None" = None,
+        **options: Unpack[ReadKeywords],
+    ) -> Change:
+        """Train again on the stored samples.
+
+        Parameters
+        ----------
+        method : str or estimator, optional
+            Replaces the gallery's method: a name such as "klda:width=2", or `KLDA(width=2)`.
+        unlabeled : Source, optional
+            Recordings of anyone, which the gallery keeps, for `sda`, `ksda` and `maksda` to learn from.
+
+        Returns
+        -------
+        Change
+        """
+        from idspace.gallery import adding, upkeep
+        from idspace.recognition.method_names import parse_method, storable_name
+
+        kind = self._kind_of_the_enrolled()
+        method_name = None if method is None else storable_name(method, kind)
+        wanted = parse_method(method_name or self.settings()["method"], kind)
+        if unlabeled is not None and not wanted.is_semi_supervised:
             raise IdspaceError(
-                f"{name} cannot learn from unlabelled recordings: use {', '.join(SEMI_SUPERVISED)}, or adapt"
+                f"{wanted.name} cannot learn from unlabelled recordings: use sda, ksda or maksda, or adapt"
             )
-        readings = _read([unlabeled], settings["kind"], options) if unlabeled else []
-        with self._writing() as store:
-            if not store.count():
-                raise IdspaceError("nobody is enrolled", self.path)
-            change, _ = changes.add(store, readings)
-            store.set("method", method or store.settings()["method"])
-            model.train(store)
-        return change
+        with collecting_notes() as notes:
+            recordings, outcomes = _observe([] if unlabeled is None else unlabeled, kind, options)
+            with self._writing() as contents:
+                upkeep.change_method(contents, method_name)
+                change, _ = adding.add(contents, recordings, outcomes)
+                contents.forget_model()
+                upkeep.update(contents)
+        return replace(change, notes=notes)
 
     def remove(
-        self,
-        person: str | None = None,
-        *,
-        recording: str | os.PathLike[str] | None = None,
-        site: str | None = None,
+        self, person: str | None = None, *, recording: AnyPath | None = None, site: str | None = None
     ) -> Change:
-        """Erase a person, with the unlabelled recordings that may be theirs; or a recording; or a site."""
-        from idspace.gallery import changes
+        """Erase a person, a recording or a site, and all that was learned from it.
+
+        Parameters
+        ----------
+        person : str, optional
+            With a person go all unlabelled recordings, as any may be theirs. Sites keep their correction.
+        recording : path or str, optional
+            The path of one recording, the end of that path, or the `id` that `recordings` gives.
+        site : str, optional
+            The name of a site.
+
+        Returns
+        -------
+        Change
+        """
+        from idspace.gallery import erasure
 
         if sum(map(bool, (person, recording, site))) != 1:
             raise IdspaceError("give one of a person, a recording and a site")
-        with self._writing() as store:
-            change = changes.remove(
-                store,
-                person and clean_name(person),
-                os.fspath(recording) if recording else None,
-                site and clean_name(site),
-            )
-        if not compact(self.path):
-            change.notes.append(
-                "the data is overwritten, but the file could not be rewritten, so a name may linger in it"
-            )
-        return change
+        self._memory = None
+        with collecting_notes() as notes:
+            with self._writing() as contents:
+                if person:
+                    erased = erasure.erase_person(contents, person)
+                elif recording:
+                    erased = erasure.erase_recording(contents, os.fspath(recording))
+                else:
+                    erased = erasure.erase_site(contents, str(site))
+            if not compact(self.path):
+                note("the recordings are erased, but the file could not be rewritten, so traces may linger")
+        return Change(removed=[each.name for each in erased], notes=notes)
 
     def people(self) -> dict[str, int]:
-        """Each enrolled person's number of recordings."""
-        with transaction(self.path) as store:
+        """List the enrolled people.
+
+        Returns
+        -------
+        dict
+            Each person's number of recordings.
+        """
+        with reading_from(self.path) as store:
             return store.people()
 
     def sites(self) -> dict[str, int]:
-        """Each site's number of recordings."""
-        with transaction(self.path) as store:
-            sites = [entry.site for entry in store.entries_of(None) if entry.site is not None]
-        return {site: sites.count(site) for site in sorted(set(sites))}
+        """List the sites.
+
+        Returns
+        -------
+        dict
+            Each site's number of recordings. That is 0 once a person's erasure has left only its correction.
+        """
+        with reading_from(self.path) as store:
+            return store.sites()
 
     def recordings(self) -> list[dict[str, Any]]:
-        """Every recording's name, person, site and number of samples."""
-        with transaction(self.path) as store:
+        """List every recording, unlabelled ones too.
+
+        Returns
+        -------
+        list of dict
+            The name of each as `recording`, its `person`, `site` and `id`, and its number of `samples`.
+        """
+        with reading_from(self.path) as store:
             return [
-                {"recording": e.name, "person": e.person, "site": e.site, "samples": e.size}
-                for e in store.entries()
+                {
+                    "recording": row.name,
+                    "person": row.person,
+                    "site": row.site,
+                    "id": row.short_id,
+                    "samples": row.size,
+                }
+                for row in store.rows()
             ]
 
     def settings(self) -> dict[str, str]:
-        """The gallery's `kind` and `method`."""
-        with transaction(self.path) as store:
-            return {name: value for name, value in store.settings().items() if name in ("kind", "method")}
+        """Say how the gallery is set up.
 
-    def _probes(
-        self, sources: "Sequence[Source]", options: dict[str, Any], site: str | None, rate: float
-    ) -> "tuple[ModelFor, list[Reading]]":
-        """The models and the probes. A wrong site or rate is refused before the long part."""
-        stored = self._model()
-        stored.correction(site)
-        stored.tail.threshold(rate)
-        readings = _read(sources, self.settings()["kind"], options)
-        return lambda joints: self._model(joints) if joints else stored, readings
+        Returns
+        -------
+        dict
+            The names of its `kind` and its `method`.
+        """
+        with reading_from(self.path) as store:
+            return {name: store.settings()[name] for name in ("kind", "method")}
 
-    def _model(self, joints: tuple[str, ...] | None = None) -> "Model":
-        """The model, kept in memory for as long as the file stays as it is."""
-        from idspace.gallery import model
+    def _kind_of_the_enrolled(self) -> "Kind[Any]":
+        with reading_from(self.path) as store:
+            if not store.count():
+                raise IdspaceError("nobody is enrolled", self.path)
+            return get_kind(store.settings()["kind"])
 
-        with transaction(self.path) as store:
-            if (revision := store.settings()["revision"]) != self._revision or len(self._models) > 8:
-                self._revision, self._models = revision, {}
-            if joints not in self._models:
-                self._models[joints] = model.train(store, joints) if joints else model.load(store)
-            return self._models[joints]
+    def _observe_probes(
+        self, sources: Source, options: ReadKeywords, site: str | None, rate: float, person: str | None = None
+    ) -> "list[Observation | Failure]":
+        """Read probes. That may take long, so a wrong site, rate or person is refused first."""
+        from idspace.recognition.thresholds import check_rate
+
+        check_rate(rate)
+        with self._matching(site) as matching:
+            if person is not None:
+                matching.enrolled_as(person)
+        return _observe(sources, matching.kind, options)[1]
 
     @contextmanager
-    def _writing(self, create: bool = False) -> Iterator[Store]:
-        with transaction(self.path, write=True, create=create) as store:
-            yield store
-            if store.changed:
-                store.set("revision", os.urandom(8).hex())
+    def _matching(self, site: str | None) -> "Iterator[Matching]":
+        from idspace.gallery.matching import Matching
+        from idspace.gallery.migration import upgraded
+
+        opened = reading_from if self._brought_up_to_date() else copy_of
+        with opened(self.path) as store:
+            matching = Matching(upgraded(store), site, self._memory)
+            self._memory = matching.memory
+            yield matching
+
+    def _brought_up_to_date(self) -> bool:
+        """Upgrade a file of an earlier format. False if it has one and cannot be written."""
+        with reading_from(self.path) as store:
+            if store.version == FORMAT_VERSION:
+                return True
+        from idspace.gallery import upkeep
+
+        with suppress(ReadOnlyError):
+            with self._writing() as contents:
+                upkeep.update(contents)
+            note(f"{self.path}: the gallery is upgraded to format {FORMAT_VERSION}")
+            return True
+        return False
+
+    @contextmanager
+    def _writing(self, new_kind: str | None = None) -> "Iterator[Contents]":
+        """One transaction. With `new_kind`, a gallery of that kind is created if there is none."""
+        from idspace.gallery.migration import upgraded
+
+        with writing_to(self.path, create=new_kind is not None) as store:
+            if not store.settings():
+                for name, value in {"kind": new_kind, "method": "default", "trained_at": 0}.items():
+                    store.set(name, value)
+            _check_same_kind(store.settings()["kind"], new_kind)
+            yield upgraded(store)
 
 
-def _one_kind(stored: str | None, asked: str | None) -> str | None:
+def _check_same_kind(stored: str | None, asked: str | None) -> None:
     if stored and asked and stored != asked:
         raise IdspaceError(f"the gallery holds {stored} recordings, not {asked}")
-    return stored or asked
 
 
-def _read(
-    sources: "Sequence[Source]",
-    kind: str,
-    options: dict[str, Any],
-    labelled: bool = False,
+def _observe(
+    source: Source,
+    kind: "Kind[Any]",
+    options: ReadKeywords,
     person: str | None = None,
-) -> "list[Reading]":
-    """With `labelled`, a recording of nobody is refused; without, people are left off."""
-    from idspace.io.sources import find_recordings
-    from idspace.recognition.kinds import read_all
+    labelled: bool = False,
+) -> "tuple[list[Recording], list[Observation | Failure]]":
+    """The recordings of `source`, and what is seen in each. Only `labelled` ones keep and need a person."""
+    from idspace.kinds.observing import observe_all
+    from idspace.kinds.sources import find_recordings
 
-    recordings = find_recordings(sources, kind, person)
-    readings = read_all(
-        recordings if labelled else [replace(r, person=None) for r in recordings],
-        kind,
-        ReadOptions(**options),
-    )
-    nobody = "no person is given: use --person, a folder for each person, or a manifest's person column"
-    return [r.refused(nobody) if labelled and not (r.recording.person or r.error) else r for r in readings]
+    recordings = find_recordings(source, kind, person)
+    if not labelled:
+        recordings = [replace(recording, person=None) for recording in recordings]
+    outcomes = observe_all(recordings, kind, ReadOptions(**options))
+    for index, outcome in enumerate(outcomes):
+        if labelled and not isinstance(outcome, Failure) and outcome.person is None:
+            outcomes[index] = Failure(outcome.name, NO_PERSON)
+    return recordings, outcomes

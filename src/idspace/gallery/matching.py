@@ -1,70 +1,118 @@
-"""Answering probes from a gallery's model."""
+"""Answering probes from a gallery."""
 
-import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 
-from idspace.arrays import Array
-from idspace.errors import IdspaceError
-from idspace.gallery.model import BATCH, Model
+from idspace.errors import Failure, IdspaceError, InputError
+from idspace.gallery.contents import Contents
+from idspace.gallery.recognisers import recogniser_on
 from idspace.gallery.results import Candidate, Identification, Verification
-from idspace.recognition.encoding import screened
-from idspace.recognition.kinds import Reading
+from idspace.kinds.observation import Layout, Observation
+from idspace.names import known_spelling
+from idspace.notes import log
+from idspace.recognition.recogniser import Recogniser
+from idspace.recognition.roster import Roster
 
-ModelFor = Callable[[tuple[str, ...] | None], Model]  # the stored model, or one for fewer joints
-log = logging.getLogger("idspace")
-
-
-def identify(
-    model_for: ModelFor, readings: Sequence[Reading], top: int, site: str | None, fpir: float
-) -> list[Identification]:
-    readings = _usable(model_for(None), readings, fpir)
-    results = [Identification(str(reading.recording.path), error=reading.error) for reading in readings]
-    for model, places, probes in _probes(model_for, readings):
-        people = model.references.people
-        threshold = model.tail.threshold(fpir, against=len(people))
-        for place, columns, scores in zip(
-            places, *model.references.best(probes, top, *model.correction(site)), strict=True
-        ):
-            candidates = [Candidate(people[c], float(s)) for c, s in zip(columns, scores, strict=True)]
-            person = candidates[0].person if scores[0] > threshold else None
-            results[place] = Identification(results[place].recording, person, candidates, threshold)
-    return results
+MOST_KEPT = 8  # recognisers
 
 
-def verify(
-    model_for: ModelFor, readings: Sequence[Reading], person: str, site: str | None, fmr: float
-) -> list[Verification]:
-    readings = _usable(model_for(None), readings, fmr)
-    results = [Verification(str(reading.recording.path), error=reading.error) for reading in readings]
-    for model, places, probes in _probes(model_for, readings):
-        if person not in model.references.people:
+class Memory:
+    """What a `Gallery` keeps between calls, for as long as its file has this `revision`."""
+
+    def __init__(self, revision: str, roster: Roster) -> None:
+        self.revision = revision
+        self.roster = roster
+        self.recognisers: dict[tuple[Layout, str | None], Recogniser] = {}
+
+
+class Matching:
+    """Answers probes from `contents`, at `site` if one is given."""
+
+    def __init__(self, contents: Contents, site: str | None, memory: Memory | None) -> None:
+        store = contents.store
+        revision = store.settings()["revision"]
+        self.memory = (
+            memory if memory and memory.revision == revision else Memory(revision, contents.roster())
+        )
+        self.kind = contents.kind
+        self._contents = contents
+        self._roster = self.memory.roster
+        if not self._roster.people:
+            raise IdspaceError("nobody is enrolled", store.path)
+        self._site = site and known_spelling(site, store.sites())
+        if self._site and self._site not in store.sites():
+            raise IdspaceError(
+                f"the gallery has no site {site!r}: it has {', '.join(store.sites()) or 'none'}"
+            )
+
+    def enrolled_as(self, person: str) -> str:
+        """The name under which `person` is enrolled."""
+        enrolled = known_spelling(person, self._roster.people)
+        if enrolled not in self._roster.people:
             raise IdspaceError(f"{person!r} is not enrolled")
-        column, threshold = model.references.people.index(person), model.tail.threshold(fmr)
-        scale, shift = (part[column] for part in model.correction(site)) if site else (1, 0)
-        for place, probe in zip(places, probes, strict=True):
-            score = float(model.references.scores([probe])[0, column] * scale + shift)
-            results[place] = Verification(results[place].recording, score > threshold, score, threshold)
-    return results
+        return enrolled
 
+    def identify(
+        self, outcomes: Sequence[Observation | Failure], top: int, fpir: float
+    ) -> list[Identification]:
+        """Who is in each recording, with the `top` best candidates."""
+        probes = [each for each in outcomes if isinstance(each, Observation)]
+        assignment = self._roster.assign(probes, self._recogniser_on, fpir)
+        answers = {
+            index: Identification(probes[index].name, error=cause)
+            for index, cause in assignment.errors.items()
+        }
+        for layout, indices in assignment.probes.items():
+            recogniser = self._recogniser_on(layout)
+            threshold = recogniser.model.threshold(fpir, against=len(self._roster.people))
+            found = recogniser.best(recogniser.model.probes([probes[index] for index in indices]), top)
+            for index, columns, scores in zip(indices, *found, strict=True):
+                people = [recogniser.people[column] for column in columns]
+                candidates = list(map(Candidate, people, scores.tolist()))
+                person = people[0] if scores[0] > threshold else None
+                answers[index] = Identification(probes[index].name, person, candidates, threshold)
+        self._say_doubts(list(assignment.probes), fpir)
 
-def _usable(model: Model, readings: Sequence[Reading], rate: float) -> list[Reading]:
-    if (doubt := model.tail.doubt(rate)) and not all(reading.error for reading in readings):
-        log.info(doubt)
-    encoder = model.recognizer.encoder
-    return screened(readings, encoder.method, encoder.context, together=False)
+        in_order = (answers[index] for index in range(len(probes)))
+        return [
+            Identification(each.recording, error=each.error) if isinstance(each, Failure) else next(in_order)
+            for each in outcomes
+        ]
 
+    def verify(
+        self, outcomes: Sequence[Observation | Failure], person: str, fmr: float
+    ) -> list[Verification]:
+        """Whether each recording is of `person`."""
+        person = self.enrolled_as(person)
+        answers, layouts = [], []
+        for outcome in outcomes:
+            if isinstance(outcome, Failure):
+                answers.append(Verification(outcome.recording, error=outcome.error))
+                continue
+            try:
+                layout = self._roster.layout_for_claim(outcome.layout, person)
+                recogniser = self._recogniser_on(layout)
+            except InputError as error:
+                answers.append(Verification(outcome.name, error=error.cause))
+                continue
+            (scores,) = recogniser.scores(recogniser.model.probes([outcome]))
+            score, threshold = (
+                float(scores[recogniser.references.columns[person]]),
+                recogniser.model.threshold(fmr),
+            )
+            answers.append(Verification(outcome.name, score > threshold, score, threshold))
+            layouts.append(layout)
+        self._say_doubts(layouts, fmr)
+        return answers
 
-def _probes(
-    model_for: ModelFor, readings: Sequence[Reading]
-) -> Iterator[tuple[Model, list[int], list[Array]]]:
-    """Batches of probes, with their places among `readings` and the model for the joints that they have."""
-    encoder = model_for(None).recognizer.encoder
-    groups: dict[tuple[str, ...] | None, list[int]] = {}
-    for place, reading in enumerate(readings):
-        if not reading.error:
-            groups.setdefault(encoder.narrowed(reading.samples), []).append(place)
-    for joints, places in groups.items():
-        model = model_for(joints)
-        for batch in (places[start : start + BATCH] for start in range(0, len(places), BATCH)):
-            encoded = model.recognizer.encoder.encode([readings[place].samples for place in batch])
-            yield model, batch, model.recognizer.probes(encoded)
+    def _recogniser_on(self, layout: Layout) -> Recogniser:
+        kept = self.memory.recognisers
+        if (layout, self._site) not in kept:
+            if len(kept) == MOST_KEPT:
+                del kept[next(iter(kept))]
+            kept[layout, self._site] = recogniser_on(self._contents, layout, self._site)
+        return kept[layout, self._site]
+
+    def _say_doubts(self, layouts: Sequence[Layout], rate: float) -> None:
+        doubts = (self._recogniser_on(layout).model.tail.doubt(rate) for layout in dict.fromkeys(layouts))
+        for doubt in dict.fromkeys(filter(None, doubts)):
+            log.info(doubt)

@@ -1,51 +1,35 @@
 """Arrays as bytes. Nothing is pickled."""
 
 import io
-from collections.abc import Sequence
-from typing import overload
 
 import numpy as np
 
 from idspace.arrays import Array, Arrays
-from idspace.gallery.store import Entry, Store
 
-ROW = np.dtype("<f4")
+VALUE = np.dtype("<f4")
+WIDTH_BYTES = 4
 
 
 def pack(arrays: Arrays, compress: bool = False) -> bytes:
+    """Named arrays as an .npz archive."""
     file = io.BytesIO()
-    (np.savez_compressed if compress else np.savez)(file, allow_pickle=False, **arrays)
+    save = np.savez_compressed if compress else np.savez
+    save(file, allow_pickle=False, **arrays)
     return file.getvalue()
 
 
 def unpack(data: bytes) -> Arrays:
+    """The arrays that `pack` was given."""
     with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
         return dict(arrays)
 
 
 def pack_rows(rows: Array) -> bytes:
-    """A matrix as its width and its values: far quicker to read than .npy, which counts with a million."""
-    return len(rows[0]).to_bytes(4, "little") + rows.astype(ROW).tobytes()
+    """A matrix as its width and its values. Each person has one, and .npy is slow to read."""
+    return len(rows[0]).to_bytes(WIDTH_BYTES, "little") + rows.astype(VALUE).tobytes()
 
 
 def unpack_rows(data: bytes) -> Array:
-    return np.frombuffer(data, ROW, offset=4).reshape(-1, int.from_bytes(data[:4], "little"))
-
-
-class StoredSamples(Sequence[Arrays]):
-    """The samples of `entries`, read when they are asked for, so that a large gallery is never in memory."""
-
-    def __init__(self, store: Store, entries: Sequence[Entry]) -> None:
-        self._store, self._entries = store, entries
-
-    def __len__(self) -> int:
-        return len(self._entries)
-
-    @overload
-    def __getitem__(self, index: int) -> Arrays: ...
-    @overload
-    def __getitem__(self, index: slice) -> "StoredSamples": ...
-    def __getitem__(self, index: int | slice) -> "Arrays | StoredSamples":
-        if isinstance(index, slice):
-            return StoredSamples(self._store, self._entries[index])
-        return unpack(self._store.get("samples", self._entries[index].id))
+    """The matrix that `pack_rows` was given."""
+    width = int.from_bytes(data[:WIDTH_BYTES], "little")
+    return np.frombuffer(data, VALUE, offset=WIDTH_BYTES).reshape(-1, width)

@@ -2,24 +2,66 @@
 
 from dataclasses import dataclass, field
 
+from idspace.errors import Failure
+
 
 @dataclass(frozen=True)
 class Candidate:
+    """An enrolled person whom a recording may show.
+
+    Attributes
+    ----------
+    person : str
+        Their name.
+    score : float
+        Higher is more alike.
+    """
+
     person: str
     score: float
 
 
 @dataclass(frozen=True)
 class Identification:
+    """Who is in one recording.
+
+    Attributes
+    ----------
+    recording : str
+        Its name.
+    person : str or None
+        The best candidate, if their score is above the threshold. None means "unknown".
+    candidates : list of Candidate
+        The best matches, best first.
+    threshold : float or None
+        The score to pass. It is infinite if no score can, and None if the recording failed.
+    error : str or None
+        Why the recording could not be used.
+    """
+
     recording: str
-    person: str | None = None  # None is "unknown"
+    person: str | None = None
     candidates: list[Candidate] = field(default_factory=list)
-    threshold: float | None = None  # None if no score could pass
+    threshold: float | None = None
     error: str | None = None
 
 
 @dataclass(frozen=True)
 class Verification:
+    """Whether one recording is of a given person.
+
+    Attributes
+    ----------
+    recording : str
+        Its name.
+    match : bool
+        Whether the score is above the threshold. A recording that failed does not match.
+    score, threshold : float or None
+        None if the recording failed.
+    error : str or None
+        Why the recording could not be used.
+    """
+
     recording: str
     match: bool = False
     score: float | None = None
@@ -27,19 +69,25 @@ class Verification:
     error: str | None = None
 
 
-@dataclass(frozen=True)
-class Failure:
-    recording: str
-    error: str
-
-
 @dataclass
 class Change:
-    """What a command did, by the recordings' names."""
+    """What a call did to a gallery.
+
+    Attributes
+    ----------
+    added, unchanged, removed : list of str
+        The names of the recordings that were stored, were there already, and were erased.
+    failures : list of Failure
+        The recordings that could not be used.
+    people : dict
+        The number of usable recordings that were found for each person.
+    notes : list of str
+        What the user should check or know, such as the files that were passed over.
+    """
 
     added: list[str] = field(default_factory=list)
-    unchanged: list[str] = field(default_factory=list)  # already in the gallery
+    unchanged: list[str] = field(default_factory=list)
     removed: list[str] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
-    people: dict[str, int] = field(default_factory=dict)  # recordings found for each
-    notes: list[str] = field(default_factory=list)  # what the user should check or know
+    people: dict[str, int] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)

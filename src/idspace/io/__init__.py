@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from idspace.lazy import exports
+from idspace.lazy import exports, listing
 
 if TYPE_CHECKING:
     from idspace.io.images import read_image
@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from idspace.io.scores import read_scores, write_scores
 
 __all__ = ["Motion", "read_image", "read_motion", "read_scores", "write_scores"]
+__dir__ = listing(__name__)
 __getattr__ = exports(
     __name__,
     {

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeAlias
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -14,8 +14,11 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 from idspace.arrays import Array
 from idspace.errors import InputError, reading
 from idspace.io.content import HEAD_BYTES, brands, read_head, wrong_content
+from idspace.io.files import IMAGES, OTHER_PHOTOS, ending
 from idspace.io.limits import check_limit
 from idspace.notes import note
+
+AnyImage: TypeAlias = str | PathLike[str] | Image.Image | Array
 
 # Named, so that no file reaches the decoders that start other programs.
 FORMATS = ("JPEG", "PNG", "PPM", "BMP", "TIFF", "WEBP", "GIF", "AVIF")
@@ -41,8 +44,14 @@ WHITE = 255
 DEEP_WHITES = (1, 255, 4095, 65535)  # white in an image of floats, and of 8, 12 and 16 bits
 
 
-def is_image(path: Path) -> bool:
-    """Whether the content is an image, whatever the file is called."""
+def is_image_file(path: Path) -> bool:
+    """Whether `path` is a file that is named as an image, or holds one whatever it is called."""
+    if (
+        not path.is_file() or ending(path) in OTHER_PHOTOS
+    ):  # a RAW photo is a TIFF with only a thumbnail to show
+        return False
+    if ending(path) in IMAGES:
+        return True
     try:
         if brands(read_head(path)) & (HEIF_BRANDS | AVIF_BRANDS):
             return True
@@ -54,13 +63,14 @@ def is_image(path: Path) -> bool:
         return False
 
 
-def read_image(path: str | PathLike[str], at_least: int | None = None, backdrop: int = 128) -> Array:
+def read_image(path: AnyImage, at_least: int | None = None, backdrop: int = 128) -> Array:
     """Read an image as upright grey levels.
 
     Parameters
     ----------
-    path : path-like
-        A JPEG, PNG, HEIC, AVIF, PGM, BMP, TIFF, WebP or GIF file, under any name.
+    path : path-like, PIL image or ndarray
+        A JPEG, PNG, HEIC, AVIF, PGM, BMP, TIFF, WebP or GIF file, under any name; or an image in memory.
+        An array is grey, RGB or RGBA, with levels up to 1, 255, 4095 or 65535.
     at_least : int, optional
         Lets a JPEG be decoded faster at a smaller scale, at which its sides are still this long.
     backdrop : int, default=128
@@ -76,6 +86,10 @@ def read_image(path: str | PathLike[str], at_least: int | None = None, backdrop:
     InputError
         If the file is no image, is damaged or is too large.
     """
+    if isinstance(path, Image.Image):
+        return _grey(_turned_upright(path), backdrop)
+    if not isinstance(path, str | PathLike):
+        return _grey(_from_array(np.asarray(path)), backdrop)
     with _upright_image(path, at_least) as image:
         return _grey(image, backdrop)
 
@@ -134,7 +148,7 @@ def _decode_heif(file: BinaryIO) -> Image.Image:
     try:
         import pillow_heif  # slow to import, so only a HEIC file pays for it
     except ImportError as error:
-        raise InputError("HEIC photos need pillow-heif: pip install 'idspace[vision]'") from error
+        raise InputError("HEIC photos need pillow-heif, which the `vision` extra installs") from error
     photo = pillow_heif.open_heif(file)
     width, height = photo.size
     check_limit("pixels", width * height)
@@ -146,6 +160,21 @@ def _decode(file: BinaryIO, at_least: int | None) -> Image.Image:
     check_limit("pixels", image.width * image.height)
     if at_least:
         image.draft("L", (at_least, at_least))
+    return _turned_upright(image)
+
+
+def _from_array(levels: Array) -> Image.Image:
+    levels = levels[..., 0] if levels.shape[2:] == (1,) else levels
+    has_channels = levels.ndim == 2 or levels.shape[2:] in ((3,), (4,))
+    if not has_channels or levels.dtype.kind not in "buif" or not levels.size:
+        raise InputError(
+            f"an image is an array of grey, RGB or RGBA levels, not {levels.dtype} {levels.shape}"
+        )
+    check_limit("pixels", levels.shape[0] * levels.shape[1])
+    return Image.fromarray(levels if levels.dtype == np.uint8 else _in_8_bits(levels))
+
+
+def _turned_upright(image: Image.Image) -> Image.Image:
     image.load()
     if image.format == "TIFF":  # Pillow turns these as it loads them
         return image
@@ -186,12 +215,16 @@ def _is_deep(image: Image.Image) -> bool:
     return image.mode.startswith(("I", "F"))
 
 
+def _in_8_bits(deep: Array) -> Array:
+    levels = np.nan_to_num(deep.astype(np.float32)).clip(0)
+    brightest = levels.max()
+    white = next((white for white in DEEP_WHITES if brightest <= white), brightest)
+    return np.asarray(np.rint(levels * (WHITE / white)), dtype=np.uint8)
+
+
 def _grey(image: Image.Image, backdrop: int) -> Array:
     if _is_deep(image):
-        levels = np.nan_to_num(np.asarray(image, dtype=np.float32)).clip(0)
-        brightest = levels.max()
-        white = next((white for white in DEEP_WHITES if brightest <= white), brightest)
-        return np.asarray(np.rint(levels * (WHITE / white)), dtype=np.uint8)
+        return _in_8_bits(np.asarray(image))
     if image.has_transparency_data:
         grey, alpha = image.convert("RGBA").convert("LA").split()
         image = Image.composite(grey, Image.new("L", image.size, backdrop), alpha)

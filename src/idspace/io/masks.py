@@ -1,4 +1,4 @@
-"""Silhouette masks, from a folder of frames or a .npy stack."""
+"""Silhouette masks, from a folder of frames or a stack."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,10 +9,10 @@ import numpy as np
 from idspace.arrays import Array, spread_out
 from idspace.errors import InputError
 from idspace.io.content import read_head, wrong_content
+from idspace.io.files import frames_in
 from idspace.io.images import read_channels
 from idspace.io.limits import check_limit
 from idspace.io.mask_values import RGBA, Convention, infer_convention
-from idspace.io.sources import frames_in
 from idspace.notes import note
 
 # How many frames are studied to learn a recording's convention. More are taken while all are blank.
@@ -21,13 +21,13 @@ BATCH_VALUES = 2**18  # small frames are thresholded many at once, in batches th
 LEAST_FILL = 0.25  # of a person's box; the streak that a walker draws through time fills less
 
 
-def read_masks(path: Path) -> Iterator[Array]:
+def read_masks(masks: Path | Array) -> Iterator[Array]:
     """Read silhouette masks one at a time, whichever values they use for the walker.
 
     Parameters
     ----------
-    path : Path
-        A folder with an image for each frame, or a .npy file of all frames.
+    masks : Path or ndarray
+        A folder with an image for each frame, or all frames in a .npy file or an array.
 
     Yields
     ------
@@ -40,7 +40,9 @@ def read_masks(path: Path) -> Iterator[Array]:
     InputError
         If the frames are no masks, or most of them cannot be read.
     """
-    return _folder_masks(path) if path.is_dir() else _stack_masks(path)
+    if not isinstance(masks, Path):
+        return _stack_masks(np.asarray(masks))
+    return _folder_masks(masks) if masks.is_dir() else _stack_masks(_open_stack(masks))
 
 
 def _sample(count: int, frame_at: Callable[[int], Array | None]) -> dict[int, Array]:
@@ -90,8 +92,8 @@ def _folder_masks(folder: Path) -> Iterator[Array]:
         note(f"{failures()}; the others are used")
 
 
-def _stack_masks(path: Path) -> Iterator[Array]:
-    stack = _channels_last(_open_stack(path))
+def _stack_masks(stored: Array) -> Iterator[Array]:
+    stack = _channels_last(stored)
     convention, sample = _study(stack)
     if not _shows_people(convention, sample) and _has_frames_last(stack, convention):
         stack = np.moveaxis(stack, 2, 0)

@@ -12,6 +12,7 @@ import numpy as np
 from idspace.arrays import Array
 from idspace.errors import InputError, reading
 from idspace.io.numbers import MISSING, TableNumbers
+from idspace.io.outputs import SCORES
 from idspace.io.text import Table, as_cell, column_key, find_header, parse_table, read_text, split_line
 from idspace.notes import note
 
@@ -90,7 +91,16 @@ def read_scores(path: str | PathLike[str], distances: bool = False) -> Scores:
 
 
 def write_scores(path: str | PathLike[str], scores: Scores) -> None:
-    """Write bob's CSV. The probe is named twice, since bob's commands differ in the column that they read."""
+    """Write bob's CSV. The probe is named twice, since bob's commands differ in the column that they read.
+
+    Parameters
+    ----------
+    path : path-like
+        A new file, or one that this function wrote. Any other is refused.
+    scores : Scores
+        The comparisons, as `read_scores` and `Result.comparisons` give them.
+    """
+    SCORES.check(path)
     probes = [as_cell(name) for name in scores.probe.tolist()]
     people = map(as_cell, scores.person.tolist())
     references = map(as_cell, scores.reference.tolist())

@@ -1,118 +1,72 @@
-"""Thresholds for a stated error rate, from the scores of people whom the model has not seen."""
+"""Measuring impostor scores. Only people whom a model was not trained on score as strangers do."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from statistics import NormalDist
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from idspace.arrays import Array, spread_out
+from idspace.arrays import Array, group_members, spread_out
 from idspace.errors import IdspaceError
-from idspace.recognition.discriminant import FEW_PEOPLE_SPREAD
-from idspace.recognition.encoding import Encoded
-from idspace.recognition.recognizer import Recognizer
-from idspace.recognition.references import References
+from idspace.kinds.observation import AnyObservation
+from idspace.recognition.blocks import BlockCache
+from idspace.recognition.model import Model
+from idspace.recognition.references import MOST_SCORES
+from idspace.recognition.thresholds import fit_tail
 from idspace.work import tracked
 
+Refit = Callable[[Sequence[AnyObservation]], Model]
+
 FOLDS = 5
-MOST_PROBES = 10  # of one person
-ENOUGH_OUTSIDERS = 200
-SPREAD = 0.28  # of strangers' scores under the default, in galleries of up to ten, on every kind of real data
-PRIOR_PEOPLE = 5  # how many people's scores that figure is worth
-CAUTION = 1.0  # over the number of people: the standard deviations by which a threshold errs toward "unknown"
+FEWEST_PEOPLE = 3  # a fold must leave two people to train on
+MOST_PROBES = 10  # of one person, so that nobody's scores outweigh the others'
+# Enrolled people who were not trained on: this many give more scores than the folds would.
+ENOUGH_UNSEEN = 200
+MOST_UNSEEN = 5_000
 
 
-@dataclass(frozen=True)
-class Tail:
-    """The upper tail of strangers' scores against one person, as a normal curve on an unbounded scale."""
-
-    location: float
-    scale: float
-    people: int  # whose scores it was fitted to
-    cosine: bool
-
-    def threshold(self, rate: float, against: int = 1) -> float:
-        """The score that `rate` of strangers reach against at least one of `against` people."""
-        if not 0 < rate < 1:
-            raise IdspaceError(f"an error rate lies between 0 and 1, such as 0.01 for 1%; not {rate}")
-        if self.scale == np.inf:
-            return np.inf
-        each = -np.expm1(np.log1p(-rate) / against)
-        value = self.location - self.scale * NormalDist().inv_cdf(each)
-        return float(np.tanh(value) if self.cosine else -np.exp(-value))
-
-    def doubt(self, rate: float) -> str | None:
-        """A sentence on how sure `rate` is, where the people it rests on are too few to count it."""
-        if self.people * rate >= 3:
-            return None
-        if self.scale == np.inf:
-            return 'this method needs at least 3 people to set a threshold, so every answer is "unknown"'
-        basis = (
-            f"the scores of {self.people} people"
-            if self.people
-            else "built-in figures, as there are under 3 people"
-        )
-        return f"the rate of {rate:.4g} is an estimate, extrapolated from {basis}"
+def calibrated(model: Model, labelled: Sequence[AnyObservation], refit: Refit, cache: BlockCache) -> Model:
+    """`model` with the impostor tail for a gallery of `labelled`, of which it was trained on some or all."""
+    members = [each for each in labelled if each.digest in model.trained_on]
+    seen = {each.person for each in members}
+    unseen = {
+        each.person: each
+        for each in sorted(labelled, key=lambda each: each.digest)
+        if each.person not in seen
+    }
+    if len(unseen) >= ENOUGH_UNSEEN:
+        scores = _scores_of_unseen(model, list(unseen.values())[:MOST_UNSEEN], cache)
+        scores, people, gallery_size = scores.ravel(), len(scores), len(seen) + len(unseen)
+    else:
+        scores, people, gallery_size = held_out_scores(members, refit, cache), len(seen), len(seen)
+    return replace(
+        model, tail=fit_tail(scores, model.matcher.unbounded, model.matcher.prior, people, gallery_size)
+    )
 
 
-def calibrate(
-    recognizer: Recognizer,
-    recordings: Sequence[Encoded],
-    people: Sequence[str],
-    unlabelled: Sequence[Encoded] = (),
-) -> Tail:
+def held_out_scores(members: Sequence[AnyObservation], refit: Refit, cache: BlockCache) -> Array:
     """Leave people out of training in turn, and score them against the others."""
-    names, labels = np.unique(people, return_inverse=True)
-    folds, scores = min(FOLDS, len(names)), []
-    for fold in tracked(range(folds if len(names) > 2 else 0), "Calibrating"):
-        inside = np.flatnonzero(labels % folds != fold).tolist()
-        members, whose = [recordings[i] for i in inside], [people[i] for i in inside]
+    members = sorted(members, key=lambda each: each.digest)
+    people = group_members(np.array([each.person for each in members]))
+    folds = min(FOLDS, len(people)) if len(people) >= FEWEST_PEOPLE else 0
+    scores = [np.empty(0)]
+    for fold in tracked(range(folds), "Calibrating"):
+        left_out = people[fold::folds]
+        rest = [members[index] for index in np.setdiff1d(range(len(members)), np.concatenate(left_out))]
+        strangers = [members[index] for own in left_out for index in own[spread_out(len(own), MOST_PROBES)]]
         try:
-            model = Recognizer.fit(members, whose, unlabelled, recognizer.choices)
+            model = refit(rest)
         except IdspaceError:
             continue  # a printed method may find no direction among fewer people
-        own = [np.flatnonzero(labels == label) for label in range(fold, len(names), folds)]
-        strangers = [recordings[i] for each in own for i in each[spread_out(len(each), MOST_PROBES)]]
-        scores.append(model.enroll(members, whose).scores(model.probes(strangers)).ravel())
-    return _fit_tail(
-        recognizer, np.concatenate([np.empty(0), *scores]), len(names) if scores else 0, len(names)
-    )
+        scores.append(model.enroll(rest, cache).scores(model.probes(strangers, cache)).ravel())
+    return np.concatenate(scores)
 
 
-def calibrate_on_outsiders(
-    recognizer: Recognizer, references: References, outsiders: dict[str, Array]
-) -> Tail | None:
-    """From the templates of enrolled people who were not trained on, if a gallery has enough of them."""
-    if len(outsiders) < ENOUGH_OUTSIDERS:
-        return None
-    names = list(outsiders)
-    chosen = [
-        names[i]
-        for i in spread_out(len(names), np.clip(2**25 // len(references.rows), ENOUGH_OUTSIDERS, 2_000))
-    ]
-    scores = references.scores([recognizer.probe(outsiders[person]) for person in chosen])
-    others = np.searchsorted(references.people, chosen)[:, None] != np.arange(len(references.people))
-    return _fit_tail(recognizer, scores[others], len(chosen), len(references.people))
-
-
-def _fit_tail(recognizer: Recognizer, scores: Array, people: int, size: int) -> Tail:
-    """From the `scores` of `people` strangers, for a gallery of `size`."""
-    cosine = not recognizer.encoder.method.nearest
-    prior = PRIOR_PEOPLE if recognizer.outside else 0
-    spread = SPREAD * min(1, 10 / size) ** 0.35
-    if len(scores) < 2:
-        return Tail(0, FEW_PEOPLE_SPREAD if prior else np.inf, 0, cosine)
-    # A line through the normal quantiles of the part of the tail that is nearest to where thresholds lie.
-    widest = min(0.5, max(3 / size, 20 / len(scores)))
-    shares = np.geomspace(widest, min(widest / 4, 2 / (len(scores) + 1)), 20)
-    quantiles = np.quantile(scores, 1 - shares).astype(float)
-    values = np.arctanh(quantiles.clip(-1 + 1e-9, 1 - 1e-9)) if cosine else -np.log(1e-30 - quantiles)
-    scale, location = np.polyfit([-NormalDist().inv_cdf(share) for share in shares], values, 1)
-    weight = people / (people + prior)
-    scale = weight * scale + (1 - weight) * spread
-    return Tail(
-        float(weight * location + (CAUTION if prior else 6 * CAUTION) * scale / people),
-        float(scale),
-        people,
-        cosine,
-    )
+def _scores_of_unseen(model: Model, unseen: Sequence[AnyObservation], cache: BlockCache) -> Array:
+    """The scores of some of `unseen`, one observation of each person, against all the others."""
+    templates = model.templates(unseen, cache)
+    references = model.matcher.references_type(model.references(unseen, templates))
+    probed = spread_out(len(unseen), max(ENOUGH_UNSEEN, 2 * MOST_SCORES // len(references.rows)))
+    scores = references.scores([model.probe(templates[index]) for index in probed])
+    own_columns = np.array([references.columns[str(unseen[index].person)] for index in probed])
+    is_impostor = own_columns[:, None] != np.arange(len(references.people))
+    return np.reshape(scores[is_impostor], (len(probed), -1))

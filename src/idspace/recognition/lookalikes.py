@@ -1,54 +1,58 @@
-"""Recordings that look far more like someone else than like the person they are filed under."""
+"""Observations that look far more like someone else than like the person they are filed under."""
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from idspace.arrays import Array
 from idspace.errors import IdspaceError
-from idspace.recognition.encoding import Encoded
-from idspace.recognition.recognizer import Recognizer
-from idspace.recognition.references import References
+from idspace.kinds.observation import AnyObservation, Layout
+from idspace.recognition.blocks import BlockCache
+from idspace.recognition.matchers import CosineMatcher
+from idspace.recognition.method import Method
+from idspace.recognition.references import MeanReferences, References
+from idspace.recognition.training import fit
 
-ALIKE, FAR_MORE = 0.75, 0.3  # cosines: above nearly all strangers', and a wide margin
+# Cosines. `benchmarks/thresholds.py` measures how seldom a rightly filed recording meets both.
+ALIKE = 0.75  # above nearly every impostor score
+FAR_MORE = 0.3  # the lead over the person's own score
 
 
-def mistaken_for(references: References, probes: Sequence[Array], people: Sequence[str]) -> list[str | None]:
-    """Who each probe looks far more like than its own person, if anyone. `references` must not hold it."""
-    if references.starts is not None or not probes:
+def mistaken_for(
+    references: References, probes: Sequence[Array], people: Sequence[str | None]
+) -> list[str | None]:
+    """For each probe, whom it looks far more like than its own person, if anyone.
+
+    `references` must have been made without the probes. Distances have no fixed scale, and are not judged.
+    """
+    if not isinstance(references, MeanReferences) or not probes:
         return [None] * len(probes)
-    columns = {person: column for column, person in enumerate(references.people)}
-    best, scores = references.best(probes, 1)
-    own = [
-        probe[0] @ references.rows[columns[p]] if p in columns else 0
-        for probe, p in zip(probes, people, strict=True)
-    ]
-    wrong = (scores[:, 0] >= ALIKE) & (scores[:, 0] - own >= FAR_MORE)
-    return [
-        references.people[column] if flag else None for column, flag in zip(best[:, 0], wrong, strict=True)
-    ]
+    others: list[str | None] = []
+    for probe, person, (column,), (score,) in zip(probes, people, *references.best(probes, 1), strict=True):
+        own_column = references.columns.get(str(person))
+        own_score = 0 if own_column is None else probe[0] @ references.rows[own_column]
+        is_mistaken = score >= ALIKE and score - own_score >= FAR_MORE
+        others.append(references.people[column] if is_mistaken else None)
+    return others
 
 
 def held_out_mistakes(
-    recognizer: Recognizer, recordings: Sequence[Encoded], people: Sequence[str], new: Sequence[int]
-) -> dict[int, str]:
-    """`mistaken_for` of the `new` recordings, left out by halves: a model believes what it was taught."""
-    found: dict[int, str] = {}
-    new = sorted(new, key=people.__getitem__)
-    for half in () if recognizer.encoder.method.nearest else (new[::2], new[1::2]):
-        rest = np.setdiff1d(np.arange(len(people)), half)
-        if not half or not rest.size:
+    method: Method, members: Sequence[AnyObservation], new: set[str], layout: Layout, cache: BlockCache
+) -> dict[str, str]:
+    """Whom each of the `members` whose digest is in `new` is mistaken for, by its digest.
+
+    A model believes what it was taught, so each half of them is judged by a model trained without it.
+    """
+    judged = sorted((each for each in members if each.digest in new), key=lambda each: str(each.person))
+    mistakes: dict[str, str] = {}
+    for half in (judged[::2], judged[1::2]):
+        if not half or not isinstance(method.matcher, CosineMatcher):
             continue
-        training = [recordings[i] for i in rest], [people[i] for i in rest]
+        left_out = {each.digest for each in half}
+        rest = [each for each in members if each.digest not in left_out]
         try:
-            model = Recognizer.fit(*training, choices=recognizer.choices)
+            model = fit(method, rest, layout, calibrate=False, cache=cache)
         except IdspaceError:
-            continue
-        if model.outside or len(set(training[1])) > 5:  # other methods' cosines say little among few people
-            others = mistaken_for(
-                model.enroll(*training),
-                model.probes([recordings[i] for i in half]),
-                [people[i] for i in half],
-            )
-            found |= {index: other for index, other in zip(half, others, strict=True) if other}
-    return found
+            continue  # too few are left to train on
+        people = [each.person for each in half]
+        others = mistaken_for(model.enroll(rest, cache), model.probes(half, cache), people)
+        mistakes |= {each.digest: other for each, other in zip(half, others, strict=True) if other}
+    return mistakes

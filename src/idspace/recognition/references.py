@@ -1,53 +1,81 @@
-"""Enrolled people as rows, and scoring probes against them."""
+"""The enrolled people as rows, and scoring probes against them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
-from idspace.arrays import Array, squared_distances
-from idspace.recognition.search import best_of, top_inner_products
+from idspace.arrays import Array, batches, split_like, squared_distances
+from idspace.recognition.search import best_of, joined, top_inner_products
+
+MOST_SCORES = 2**24  # held at once
+DISTANCE_BATCH = 64  # probes, each of up to 64 samples
 
 
-@dataclass(frozen=True)
-class References:
-    people: list[str]
-    rows: Array  # one for each person, or with `starts` one for each of their samples
-    starts: Array | None = None
+class References(ABC):
+    """Each person's reference, which a matcher makes from their templates."""
 
-    @classmethod
-    def of(cls, people: dict[str, Array], nearest: bool) -> "References":
-        starts = np.cumsum([0, *map(len, people.values())])[:-1] if nearest else None
-        return cls(list(people), np.concatenate(list(people.values())), starts)
+    def __init__(self, references: Mapping[str, Array]) -> None:
+        self.people = list(references)
+        self.rows = np.concatenate(list(references.values()))
+
+    @abstractmethod
+    def scores(self, probes: Sequence[Array]) -> Array:
+        """Each probe's score against each person, of shape (probes, people). Higher is more alike."""
+
+    def best(self, probes: Sequence[Array], count: int) -> tuple[Array, Array]:
+        """The columns and the scores of each probe's `count` best people, best first."""
+        return joined(best_of(self.scores(batch), count) for batch in batches(probes, self.batch_size))
+
+    @property
+    def batch_size(self) -> int:
+        """How many probes can be scored at once in bounded memory."""
+        return max(1, MOST_SCORES // len(self.rows))
+
+    @property
+    def score_unit(self) -> float:
+        """What scores must be divided by to be comparable with those of another model."""
+        return 1.0
+
+    @cached_property
+    def columns(self) -> dict[str, int]:
+        """Each person's place in `people`."""
+        return {person: column for column, person in enumerate(self.people)}
+
+
+class MeanReferences(References):
+    """One row for each person, whose inner product with a probe is the score."""
 
     def scores(self, probes: Sequence[Array]) -> Array:
-        """(probes, people): a cosine, or minus a distance.
+        return np.asarray(np.concatenate(probes) @ self.rows.T)
 
-        That is equation 39 of the MAKSDA paper: the median, over the probe's samples, of the squared
-        distance to the person's nearest sample. Its root is taken, so one sample gives plain distance.
+    def best(self, probes: Sequence[Array], count: int) -> tuple[Array, Array]:
+        return top_inner_products(np.concatenate(probes), self.rows, count)
+
+
+class SampleReferences(References):
+    """One row for each sample of each person."""
+
+    def __init__(self, references: Mapping[str, Array]) -> None:
+        super().__init__(references)
+        sizes = [len(rows) for rows in references.values()]
+        self._first_rows = np.cumsum(sizes) - sizes
+
+    def scores(self, probes: Sequence[Array]) -> Array:
+        """Minus the root of equation 39 of the MAKSDA paper, so that one sample gives plain distance.
+
+        That is the median, over the probe's samples, of the squared distance to the person's nearest sample.
         """
-        if self.starts is None:
-            return np.asarray(np.concatenate(probes) @ self.rows.T)
-        rows, results = self.rows.astype(float), []
-        for first in range(0, len(probes), 64):
-            batch = probes[first : first + 64]
-            nearest = np.minimum.reduceat(
-                squared_distances(np.concatenate(batch, dtype=float), rows), self.starts, axis=1
-            )
-            results += [
-                np.median(part, axis=0) for part in np.split(nearest, np.cumsum([len(p) for p in batch])[:-1])
-            ]
-        return np.asarray(-np.sqrt(results))
+        rows = self.rows.astype(float)
+        medians = []
+        for batch in batches(probes, DISTANCE_BATCH):
+            distances = squared_distances(np.concatenate(batch, dtype=float), rows)
+            nearest = np.minimum.reduceat(distances, self._first_rows, axis=1)
+            medians += [np.median(own, axis=0) for own in split_like(nearest, batch)]
+        return np.asarray(-np.sqrt(medians))
 
-    def best(
-        self, probes: Sequence[Array], count: int, scale: Array | None = None, shift: Array | None = None
-    ) -> tuple[Array, Array]:
-        """Indices and scores of each probe's `count` best people, after each person's `scale` and `shift`."""
-        if self.starts is None and scale is None:
-            return top_inner_products(np.concatenate(probes), self.rows, count)
-        step = max(1, 2**24 // len(self.rows))
-        batches = (self.scores(probes[first : first + step]) for first in range(0, len(probes), step))
-        indices, scores = zip(
-            *(best_of(s if scale is None else s * scale + shift, count) for s in batches), strict=True
-        )
-        return np.concatenate(indices), np.concatenate(scores)
+    @property
+    def score_unit(self) -> float:
+        """The spread of the references, since a distance has no scale of its own."""
+        return float(np.sqrt(self.rows.var(axis=0).sum())) or 1.0

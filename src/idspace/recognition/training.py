@@ -1,4 +1,4 @@
-"""What a model is trained on, and fitting its projections."""
+"""`fit`: a method and observations to a model, threshold included."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,94 +6,137 @@ from typing import Any
 
 import numpy as np
 
-from idspace.arrays import Array, group_means, group_members, owners, spread_out
+from idspace.arrays import Array, group_means, spread_out
 from idspace.errors import IdspaceError
-from idspace.recognition.discriminant import MOST_COMPONENTS, fit_discriminant
-from idspace.recognition.encoding import Encoded
-from idspace.recognition.methods import GEOMETRIC, SEMI_SUPERVISED
+from idspace.kinds.observation import AnyObservation, Layout
+from idspace.recognition.blocks import BlockCache
+from idspace.recognition.calibration import calibrated
+from idspace.recognition.matchers import BlockModel
+from idspace.recognition.method import Method
+from idspace.recognition.model import Model
+from idspace.recognition.training_set import (
+    MOST_UNLABELLED,
+    UNLABELLED,
+    TrainingBlock,
+    TrainingSet,
+    training_subset,
+)
 from idspace.subspace.kernels import Scaling
 from idspace.subspace.projection import Projection
 
-MOST_PEOPLE, MOST_ROWS, MOST_UNLABELLED = 500, 4_000, 1_000
-ROWS_WITH_VARIANTS, FEW_RECORDINGS = 2_500, 8
+MOST_COMPONENTS = 128  # of one block: a million people's references then take half a gigabyte a block
+SAME_MEANS = 1e-5  # of their length: people's means that differ by less do so by float32 rounding
 
 
-def training_subset(people: Sequence[str], sizes: Sequence[int], digests: Sequence[str]) -> list[int]:
-    """Which recordings a model is trained on: all, or a bounded share of a large gallery.
+def fit(
+    method: Method,
+    observations: Sequence[AnyObservation],
+    layout: Layout = (),
+    *,
+    calibrate: bool = True,
+    cache: BlockCache | None = None,
+) -> Model:
+    """Learn a model.
 
-    Digests order them, so that the model does not depend on the order of enrollment.
+    Parameters
+    ----------
+    method : Method
+        What to fit.
+    observations : sequence of Observation
+        Those with no person are unlabelled, and only a semi-supervised method learns from them.
+    layout : tuple of str, optional
+        The parts to use, for a kind whose recordings differ in that. Every observation must cover it.
+    calibrate : bool, default=True
+        Whether to measure impostor scores, which takes several fits. Without, no score passes a threshold.
+    cache : BlockCache, optional
+        Keeps features for later calls.
+
+    Returns
+    -------
+    Model
     """
-    own: dict[str, list[int]] = {}
-    for index in sorted(range(len(people)), key=digests.__getitem__):
-        own.setdefault(people[index], []).append(index)
-    members = list(own.values())[:MOST_PEOPLE]
-    rows = [np.cumsum([sizes[index] for index in each]) for each in members]
-    allowance = MOST_ROWS if sum(each[-1] for each in rows) <= MOST_ROWS else MOST_ROWS / len(members)
-    counts = [max(2, int(np.sum(each <= allowance))) for each in rows]
-    return [index for each, count in zip(members, counts, strict=True) for index in each[:count]]
+    labelled = [each for each in observations if each.person is not None]
+    if not labelled:
+        raise IdspaceError("no training recording can be used")
+    members = training_subset(labelled)
+    unlabelled = [each for each in observations if each.person is None and method.is_semi_supervised]
+    unlabelled = [unlabelled[index] for index in spread_out(len(unlabelled), MOST_UNLABELLED)]
+    if method.features.learns:
+        method = replace(method, features=method.features.fit([each.samples for each in members], layout))
+
+    cache = cache or BlockCache()
+    trainer = Trainer(method, layout, unlabelled, cache)
+    model = trainer.fit(members)
+    return calibrated(model, labelled, trainer.fit, cache) if calibrate else model
 
 
-def thinned(recordings: Sequence[Encoded], most: int) -> Sequence[Encoded]:
-    """With fewer samples of each, if they have over `most` in all."""
-    if sum(map(len, recordings)) <= most:
-        return recordings
-    each = max(1, most // len(recordings))
-    return [recording.rows(spread_out(len(recording), each)) for recording in recordings]
+class Trainer:
+    """Fits a method whose features are settled. Later fits reuse what the first one chose."""
 
+    def __init__(
+        self, method: Method, layout: Layout, unlabelled: Sequence[AnyObservation], cache: BlockCache
+    ) -> None:
+        self._method = method
+        self._layout = layout
+        self._unlabelled = unlabelled
+        self._cache = cache
+        self._choices: dict[int, dict[str, Any]] = {}  # by block
 
-def fit_default(recordings: Sequence[Encoded], labels: Array) -> tuple[list[Projection], list[float]]:
-    """A discriminant for each block, and its factor on what lies outside it."""
-    altered, projections, outside = _to_alter(recordings, labels), [], []
-    for block in range(len(recordings[0].blocks)):
-        parts = [recording.blocks[block] for recording in recordings]
-        means = group_means(np.stack([part.mean(axis=0) for part in parts]), labels)
-        # Copies show how a recording may change. About the person's mean, they do not pull it toward it.
-        parts += [recordings[i].variants[block] - parts[i].mean(axis=0) + means[labels[i]] for i in altered]
-        classes = np.append(labels, labels[altered])[owners(parts)]
-        projection, factor = fit_discriminant(
-            np.vstack(parts), classes, recordings[0].encoder.method.features, block
+    def fit(self, observations: Sequence[AnyObservation]) -> Model:
+        """The model of labelled `observations`, with no threshold yet."""
+        features = self._method.features
+        training = TrainingSet(features, observations, self._unlabelled, self._cache)
+        weights = np.array([features.weight(index) for index in range(training.block_count)])
+        blocks = [
+            self._fit_block(index, training.block(index), float(share))
+            for index, share in enumerate(weights / weights.sum())
+        ]
+        trained_on = frozenset(each.digest for each in (*observations, *self._unlabelled))
+        return Model(features, self._layout, blocks, self._method.matcher, trained_on=trained_on)
+
+    def _fit_block(self, index: int, block: TrainingBlock, weight: float) -> BlockModel:
+        features, matcher = self._method.features, self._method.matcher
+        labelled = np.count_nonzero(block.labels != UNLABELLED)  # these rows come first
+        rows, labels = block.rows[:labelled], block.labels[:labelled]
+        tells_people_apart = _means_differ(rows, labels)
+        if self._method.subspace is not None and tells_people_apart:
+            projection = self._fit_subspace(index, block)
+        else:
+            projection = Projection(Scaling.fit(rows, "features" if features.standardise else "none"))
+        model = matcher.fit_block(projection, weight, rows, labels)
+        return (
+            model if tells_people_apart else matcher.fit_lone_block(model, features.stranger_distance(index))
         )
-        projections.append(projection)
-        outside.append(factor)
-    return projections, outside
+
+    def _fit_subspace(self, index: int, block: TrainingBlock) -> Projection:
+        estimator = self._method.new_subspace().set_params(**self._choices.get(index, {}))
+        if estimator.n_components is None and estimator.supervised:
+            estimator.set_params(n_components=min(int(block.labels.max()), MOST_COMPONENTS))
+        try:
+            estimator.fit(block.rows, block.labels, block.groups)
+        except ValueError as error:
+            raise IdspaceError(f"cannot train {self._method.name}: {error}") from error
+        self._choices.setdefault(index, _automatic_choices(estimator))
+        return _in_single_precision(estimator.projection_)
 
 
-def _to_alter(recordings: Sequence[Encoded], labels: Array) -> list[int]:
-    """The recordings to make copies of, as room allows. Many real ones do better than copies."""
-    people, copies = labels.max() + 1, len(recordings[0].variants[0])
-    if people == 1 or not copies:
-        return []
-    room = np.clip((ROWS_WITH_VARIANTS - sum(map(len, recordings))) // (people * copies), 0, FEW_RECORDINGS)
-    return [
-        int(index)
-        for each in group_members(labels)
-        if len(each) <= FEW_RECORDINGS
-        for index in each[spread_out(len(each), room)]
-    ]
+def _means_differ(rows: Array, labels: Array) -> bool:
+    means = group_means(rows, labels)
+    centre = means.mean(axis=0)
+    return bool(np.linalg.norm(means - centre) > SAME_MEANS * np.linalg.norm(centre))
 
 
-def fit_scaling(recordings: Sequence[Encoded]) -> Projection:
-    """No subspace. Geometric features come in metres, degrees and seconds, so they are standardised."""
-    mode = "features" if recordings[0].encoder.method.name in GEOMETRIC else "none"
-    return Projection(Scaling.fit(np.vstack([recording.joined() for recording in recordings]), mode))
-
-
-def fit_estimator(
-    recordings: Sequence[Encoded], labels: Array, unlabelled: Sequence[Encoded], choices: dict[str, Any]
-) -> tuple[Projection, dict[str, Any]]:
-    """The method's estimator as a projection, and the choices that it made by itself."""
-    method = recordings[0].encoder.method
-    some = spread_out(len(unlabelled), MOST_UNLABELLED if method.name in SEMI_SUPERVISED else 0)
-    rows = [each.joined() for each in (*recordings, *thinned([unlabelled[i] for i in some], MOST_UNLABELLED))]
-    groups, estimator = owners(rows), method.estimator().set_params(**choices)
-    if estimator.n_components is None and estimator.supervised:
-        estimator.set_params(n_components=int(min(labels.max(), 2 * MOST_COMPONENTS)))
-    try:
-        estimator.fit(np.vstack(rows), np.pad(labels, (0, len(some)), constant_values=-1)[groups], groups)
-    except ValueError as error:
-        raise IdspaceError(f"cannot train {method.spec}: {error}") from error
+def _automatic_choices(estimator: Any) -> dict[str, Any]:
+    """The values that a fitted estimator chose for the parameters that were left to it."""
     automatic = [
         name for name, value in estimator.get_params().items() if str(value) in ("auto", "validated")
     ]
-    chosen = {name: getattr(estimator, f"{name}_") for name in automatic if hasattr(estimator, f"{name}_")}
-    return replace(estimator.projection_, basis=estimator.projection_.basis.astype(np.float32)), chosen
+    return {name: getattr(estimator, f"{name}_") for name in automatic if hasattr(estimator, f"{name}_")}
+
+
+def _in_single_precision(projection: Projection) -> Projection:
+    """Half the size to store and to read. A kernel's weights cancel each other, so they keep their digits."""
+    if projection.kernels:
+        return replace(projection, basis=projection.basis.astype(np.float32, copy=False))
+    scaling = replace(projection.scaling, centre=projection.scaling.centre.astype(np.float32))
+    return replace(projection, scaling=scaling, weights=projection.weights.astype(np.float32))

@@ -8,17 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from idspace.errors import InputError, reading
+from idspace.io.limits import check_motion_size
 from idspace.io.motion.amc import read_amc
 from idspace.io.motion.bvh import read_bvh
 from idspace.io.motion.c3d import read_c3d
-from idspace.io.motion.markers import choose_subject, drop_wild, fill_gaps
+from idspace.io.motion.markers import choose_subject, drop_wild, fill_gaps, mark_lost
 from idspace.io.motion.model import FARTHEST, Motion, Skeleton
-from idspace.io.motion.tables import is_joint_table_header, read_joint_table
+from idspace.io.motion.tables import looks_like_joint_table, read_joint_table
 from idspace.io.motion.trc import read_trc
 from idspace.io.motion.units import choose_unit, metres
 from idspace.notes import note
 
-__all__ = ["READERS", "Motion", "Skeleton", "is_joint_table_header", "read_motion"]
+__all__ = ["READERS", "Motion", "Skeleton", "checked_motion", "looks_like_joint_table", "read_motion"]
 
 READERS: dict[str, Callable[[Path], Motion]] = {
     ".amc": read_amc,
@@ -65,20 +66,41 @@ def read_motion(
     with reading(path), np.errstate(all="ignore"):  # damaged numbers overflow, and are dealt with below
         if path.suffix.lower() not in READERS:
             raise InputError(f"not a motion file: its name must end in {', '.join(READERS)}")
-        motion = _with_rate(READERS[path.suffix.lower()](path), rate)
-        if subject is not None and not motion.skeleton:
-            motion = choose_subject(motion, subject)
-        _note_garbled_names(motion)
-        _check_tracked(motion)
+        return _cleaned(READERS[path.suffix.lower()](path), unit, rate, subject)
 
-        motion = _in_metres(motion, unit)
-        if motion.skeleton:
-            _check_within_reach(motion)
-        else:
-            drop_wild(motion)
-            _check_tracked(motion)
-            fill_gaps(motion)
-        return motion
+
+def checked_motion(
+    motion: Motion, unit: str | float | None, rate: float | None, subject: str | None
+) -> Motion:
+    """A copy of a motion in memory, treated as a file's is. It is in metres unless `unit` says otherwise."""
+    positions = np.array(motion.positions, dtype=float)
+    if positions.shape[1:] != (len(motion.joints), 3) or not positions.size:
+        raise InputError(
+            f"expected positions of shape (frames, {len(motion.joints)}, 3), not {positions.shape}"
+        )
+    check_motion_size(*positions.shape[:2])
+    if not motion.skeleton:
+        mark_lost(positions)
+    with np.errstate(all="ignore"):
+        return _cleaned(replace(motion, positions=positions), unit or "m", rate, subject)
+
+
+def _cleaned(motion: Motion, unit: str | float | None, rate: float | None, subject: str | None) -> Motion:
+    """In metres, without wild positions and with short gaps filled. The positions are changed in place."""
+    motion = _with_rate(motion, rate)
+    if subject is not None and not motion.skeleton:
+        motion = choose_subject(motion, subject)
+    _note_garbled_names(motion)
+    _check_tracked(motion)
+
+    motion = _in_metres(motion, unit)
+    if motion.skeleton:
+        _check_within_reach(motion)
+    else:
+        drop_wild(motion)
+        _check_tracked(motion)
+        fill_gaps(motion)
+    return motion
 
 
 def _with_rate(motion: Motion, given: float | None) -> Motion:

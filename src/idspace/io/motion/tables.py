@@ -38,6 +38,9 @@ _CLOCKS = [
 # A header that only spaces divide reaches `is_joint_table_header` as one title.
 _SPACED_HEADER = re.compile(r"[_.]x_(\S{1,60}?)[_.]y_\1[_.]z(_|$)")
 _TIME_OF_DAY = re.compile(r"(?:(\d+):)?(\d\d?):(\d\d(?:[.,]\d+)?)")
+_NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
+# A table with no header that is known may still be motion, if it has many rows with room for three joints.
+FEWEST_NUMBERS, FEWEST_NUMERIC_ROWS = 9, 20
 LONGEST_TITLE = 200  # characters; a longer cell is prose, on which the pattern of a coordinate would be slow
 
 
@@ -55,6 +58,15 @@ class _Layout:
     @property
     def has_clock(self) -> bool:
         return len(self.columns) > 3 * len(self.joints)
+
+
+def looks_like_joint_table(head: str) -> bool:
+    """Whether a file that begins with `head` was meant as a joint table, even one that cannot be read."""
+    text = head.replace("\0", "")  # UTF-16 is not read, but must not be passed over
+    if find_header(text, is_joint_table_header):
+        return True
+    lines = text.split("\n")[: 2 * FEWEST_NUMERIC_ROWS]
+    return sum(len(_NUMBER.findall(line)) >= FEWEST_NUMBERS for line in lines) >= FEWEST_NUMERIC_ROWS
 
 
 def is_joint_table_header(cells: list[str]) -> bool:

@@ -1,1 +1,0 @@
-"""Photos to aligned faces, and those to vectors."""

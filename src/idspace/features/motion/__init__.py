@@ -1,1 +1,0 @@
-"""Motion capture to gait cycles, and cycles to vectors."""

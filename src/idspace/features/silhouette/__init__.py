@@ -1,1 +1,0 @@
-"""Video and masks to averaged silhouettes, and those to vectors."""

@@ -1,0 +1,121 @@
+"""What a gallery holds, as observations, a model and references, over the store's rows and bytes."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from idspace.arrays import Array
+from idspace.gallery.packing import pack, pack_rows, unpack, unpack_rows
+from idspace.gallery.store import Row, Store
+from idspace.kinds import get_kind
+from idspace.kinds.observation import Observation, Samples
+from idspace.recognition.method import Method
+from idspace.recognition.method_names import parse_method
+from idspace.recognition.model import Model
+from idspace.recognition.references import References
+from idspace.recognition.roster import Roster
+from idspace.recognition.sites import SiteCorrection
+
+
+class StoredObservation:
+    """An observation in a gallery. Its samples and templates are read when they are asked for."""
+
+    def __init__(self, row: Row, contents: "Contents") -> None:
+        self.row = row
+        self.name = row.name
+        self.person = row.person
+        self.site = row.site
+        self.size = row.size
+        self.layout = row.layout
+        self.digest = row.digest
+        self._contents = contents
+
+    @property
+    def samples(self) -> Samples:
+        arrays = unpack(self._contents.store.get("samples", self.row.id))
+        samples: Samples = self._contents.kind.samples_type(**arrays)
+        return samples
+
+    @property
+    def templates(self) -> Array:
+        """Under the stored model, whose layout it must cover."""
+        return unpack_rows(self._contents.store.get("templates", self.row.id))
+
+
+class Contents:
+    """The contents of the gallery that `store` has open."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.kind = get_kind(store.settings()["kind"])
+
+    def method(self) -> Method:
+        """The gallery's method. This loads scikit-learn, which the stored model does not need."""
+        return parse_method(self.store.settings()["method"], self.kind)
+
+    def roster(self) -> Roster:
+        return Roster(self.kind, self.store.layouts())
+
+    def observations(self) -> list[StoredObservation]:
+        return [StoredObservation(row, self) for row in self.store.rows()]
+
+    def observations_of(self, person: str | None) -> list[StoredObservation]:
+        """Those of `person`; with None, all the unlabelled ones."""
+        return [StoredObservation(row, self) for row in self.store.rows_of(person)]
+
+    def covering(
+        self, observations: Iterable[StoredObservation], layout: tuple[str, ...]
+    ) -> list[StoredObservation]:
+        """Those of `observations` that a model of `layout` can take."""
+        return [each for each in observations if self.kind.covers(each.layout, layout)]
+
+    def add(
+        self, observation: Observation, name: str, person: str | None, site: str | None
+    ) -> StoredObservation:
+        digests = observation.digest, observation.file_digest
+        row = self.store.write(
+            Row(0, name, person, site, observation.size, *digests, False, observation.layout)
+        )
+        self.store.put("samples", row.id, pack(observation.samples.to_arrays(), compress=True))
+        return StoredObservation(row, self)
+
+    @property
+    def trained_at(self) -> int:
+        """The number of enrolled recordings when the stored model was trained, or 0 if there is none."""
+        return int(self.store.settings()["trained_at"])
+
+    def model(self) -> Model:
+        return Model.from_arrays(unpack(self.store.get("model", "model")), self.kind)
+
+    def references(self, model: Model) -> References:
+        stored = self.store.all("reference")
+        return model.matcher.references_type({person: unpack_rows(data) for person, data in stored.items()})
+
+    def forget_model(self) -> None:
+        """Delete the model, and all that it made."""
+        for role in ("model", "reference", "templates"):
+            self.store.drop(role)
+        self.store.set("trained_at", 0)
+
+    def put_model(self, model: Model) -> None:
+        self.store.put("model", "model", pack(model.to_arrays()))
+        self.store.mark_trained(model.trained_on)
+        self.store.set("trained_at", self.store.count())
+
+    def put_templates(self, observations: Sequence[StoredObservation], templates: Sequence[Array]) -> None:
+        for observation, rows in zip(observations, templates, strict=True):
+            self.store.put("templates", observation.row.id, pack_rows(rows))
+
+    def put_references(self, references: Mapping[str, Array]) -> None:
+        for person, rows in references.items():
+            self.store.put("reference", person, pack_rows(rows))
+
+    def kept_correction(self, site: str, people: Sequence[str]) -> SiteCorrection:
+        """The correction of a site whose recordings are gone. People who came later have none."""
+        kept = json.loads(self.store.get("site", site))
+        return SiteCorrection(*np.transpose([kept.get(person, (1, 0)) for person in people]))
+
+    def keep_correction(self, site: str, people: Sequence[str], correction: SiteCorrection) -> None:
+        pairs = zip(people, np.transpose(correction).tolist(), strict=True)
+        self.store.put("site", site, json.dumps(dict(pairs)).encode())

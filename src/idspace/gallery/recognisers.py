@@ -1,0 +1,42 @@
+"""A gallery's recognisers: the stored one, and those that are trained for another layout."""
+
+from dataclasses import replace
+
+from idspace.arrays import Array
+from idspace.gallery.contents import Contents
+from idspace.kinds.observation import Layout
+from idspace.recognition.blocks import BlockCache
+from idspace.recognition.model import Model
+from idspace.recognition.recogniser import Recogniser
+
+
+def recogniser_on(contents: Contents, layout: Layout, site: str | None = None) -> Recogniser:
+    """The recogniser of `layout`, corrected for `site`. If it is not the stored one, it is trained now."""
+    model = contents.model() if contents.trained_at else None
+    if model is None or model.layout != layout:
+        return _trained_now(contents, layout, site)
+    recogniser = Recogniser(model, contents.references(model))
+    if site is None:
+        return recogniser
+    if not contents.store.sites()[site]:
+        return replace(recogniser, correction=contents.kept_correction(site, recogniser.people))
+    return recogniser.at_site(site_probes(contents, site, model))
+
+
+def site_probes(contents: Contents, site: str, model: Model) -> list[Array]:
+    """The recordings of `site` as probes of the stored `model`."""
+    recorded = [each for each in contents.observations_of(None) if each.site == site]
+    return [model.probe(each.templates) for each in contents.covering(recorded, model.layout)]
+
+
+def _trained_now(contents: Contents, layout: Layout, site: str | None) -> Recogniser:
+    from idspace.gallery.upkeep import fit_on
+
+    cache = BlockCache()
+    model, observations = fit_on(contents, layout, cache)
+    recogniser = Recogniser(
+        model, model.enroll([each for each in observations if each.person is not None], cache)
+    )
+    if site is None:
+        return recogniser
+    return recogniser.at_site(model.probes([each for each in observations if each.site == site], cache))

@@ -1,0 +1,112 @@
+"""Keeping a gallery's stored model right as recordings come and go."""
+
+from collections.abc import Sequence
+
+from idspace.gallery.contents import Contents, StoredObservation
+from idspace.kinds.observation import Layout
+from idspace.notes import note
+from idspace.recognition import training_set
+from idspace.recognition.blocks import BlockCache
+from idspace.recognition.lookalikes import held_out_mistakes, mistaken_for
+from idspace.recognition.model import Model
+from idspace.recognition.training import fit
+
+GROWTH = (
+    1.25  # a large gallery retrains when it has grown by this factor, so the cost of each addition is flat
+)
+
+
+def update(
+    contents: Contents, added: Sequence[StoredObservation] = (), removed: Sequence[StoredObservation] = ()
+) -> None:
+    """Bring the stored model up to date. A small gallery retrains, and a large one mostly keeps its model."""
+    if not contents.store.count():
+        contents.forget_model()
+    elif _must_retrain(contents, added, removed):
+        retrain(contents, added)
+    elif added or removed:
+        model = contents.model()
+        if model.layout == contents.roster().main_layout:
+            _update_references(contents, model, added, removed)
+        else:
+            retrain(contents, added)
+
+
+def change_method(contents: Contents, name: str | None) -> None:
+    """Make `name` the gallery's method, if it is given and new. The next `update` then retrains."""
+    store = contents.store
+    if name in (None, store.settings()["method"]):
+        return
+    store.set("method", name)
+    contents.forget_model()
+    for site in (site for site, recordings in store.sites().items() if not recordings):
+        note(f"the site {site} is dropped, as its correction was for the old method: adapt again")
+    store.drop("site")
+
+
+def fit_on(contents: Contents, layout: Layout, cache: BlockCache) -> tuple[Model, list[StoredObservation]]:
+    """A model of the stored samples on `layout`, and the observations that cover that."""
+    observations = contents.covering(contents.observations(), layout)
+    training = [each for each in observations if each.site is None]
+    return fit(contents.method(), training, layout, cache=cache), observations
+
+
+def retrain(contents: Contents, added: Sequence[StoredObservation] = ()) -> None:
+    """Train on the stored samples, and make every template and reference anew."""
+    cache = BlockCache()
+    model, observations = fit_on(contents, contents.roster().main_layout, cache)
+    templates = model.templates(observations, cache)
+    contents.forget_model()
+    contents.put_model(model)
+    contents.put_templates(observations, templates)
+    contents.put_references(model.references(observations, templates))
+
+    enrolled = [each for each in observations if each.person is not None]
+    is_large = (
+        len({each.person for each in enrolled}) > training_set.MOST_PEOPLE
+        or sum(each.size for each in enrolled) > training_set.MOST_SAMPLES
+    )
+    contents.store.set("large", is_large)
+
+    members = [each for each in enrolled if each.digest in model.trained_on]
+    mistakes = held_out_mistakes(
+        contents.method(), members, {each.digest for each in added}, model.layout, cache
+    )
+    _note_mistakes(added, [mistakes.get(each.digest) for each in added])
+
+
+def _must_retrain(
+    contents: Contents, added: Sequence[StoredObservation], removed: Sequence[StoredObservation]
+) -> bool:
+    if not contents.trained_at or any(each.row.trained for each in removed):
+        return True
+    people = {each.person for each in added if each.person is not None}
+    if not people:
+        return False
+    store = contents.store
+    if store.settings()["large"] == "False" or store.count() > GROWTH * contents.trained_at:
+        return True
+    # A model of few people has no directions to spare for one whom it has not seen.
+    has_newcomer = any(not any(row.trained for row in store.rows_of(person)) for person in people)
+    return has_newcomer and len(store.people()) <= training_set.MOST_PEOPLE
+
+
+def _update_references(
+    contents: Contents, model: Model, added: Sequence[StoredObservation], removed: Sequence[StoredObservation]
+) -> None:
+    added = contents.covering(added, model.layout)
+    contents.put_templates(added, model.templates(added))
+    if enrolled := [each for each in added if each.person is not None]:
+        probes = [model.probe(each.templates) for each in enrolled]
+        others = mistaken_for(contents.references(model), probes, [each.person for each in enrolled])
+        _note_mistakes(enrolled, others)
+    for person in {each.person for each in (*added, *removed) if each.person is not None}:
+        contents.store.drop("reference", person)
+        own = contents.covering(contents.observations_of(person), model.layout)
+        contents.put_references(model.references(own, [each.templates for each in own]))
+
+
+def _note_mistakes(observations: Sequence[StoredObservation], others: Sequence[str | None]) -> None:
+    for observation, other in zip(observations, others, strict=True):
+        if other and observation.person:
+            note(f"{observation.name} is filed as {observation.person}, but looks far more like {other}")

@@ -1,0 +1,94 @@
+"""Features: one way to turn a kind's samples into blocks of vectors."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import numpy as np
+
+from idspace.arrays import Array, Arrays
+from idspace.errors import IdspaceError
+from idspace.kinds.observation import Layout, Samples, digest_of
+
+SamplesT = TypeVar("SamplesT", bound=Samples)
+LARGEST_PARAMETER = 32  # far above any useful count or width, and low enough to bound the features' size
+
+
+@dataclass(frozen=True, eq=False)
+class Features(ABC, Generic[SamplesT]):
+    """Turns samples into blocks of vectors. Each block gets a subspace and a score of its own.
+
+    A subclass is a frozen dataclass. Its fields are its parameters, such as `scales`, and what `fit`
+    learns, under names that end in an underscore. All are numbers, strings or arrays, with defaults.
+
+    Attributes
+    ----------
+    standardise : bool
+        Whether the features are in different units, so that a method with no subspace must standardise them.
+    """
+
+    standardise: ClassVar[bool] = False
+
+    @abstractmethod
+    def blocks(self, samples: SamplesT) -> list[Array]:
+        """For each block, an array of shape (samples, size). Every block has the same number of rows."""
+
+    def fit(self, samples: Sequence[SamplesT], layout: Layout) -> Self:
+        """These features, having learned what they need from the `samples` of each training observation."""
+        return self
+
+    def augmented(self, samples: SamplesT) -> SamplesT | None:
+        """Altered copies that show how one person's samples may vary, if these features have any."""
+        return None
+
+    def weight(self, block: int) -> float:
+        """The weight of `block` in a score."""
+        return 1.0
+
+    def stranger_distance(self, block: int) -> float | None:
+        """The distance from a person's mean, in `block`, within which 1% of strangers lie.
+
+        Only a gallery of one person needs it, as there is nobody to compare with. Without it, such a
+        gallery names nobody.
+        """
+        return None
+
+    def parameters(self) -> dict[str, Any]:
+        """The parameters by name."""
+        return {each.name: getattr(self, each.name) for each in fields(self) if not each.name.endswith("_")}
+
+    def with_parameters(self, **values: Any) -> Self:
+        """A copy with other parameters. Each must be of the type of the one that it replaces."""
+        for name, value in values.items():
+            wanted = type(getattr(self, name))
+            if type(value) is not wanted and (wanted, type(value)) != (float, int):
+                raise IdspaceError(f"{name} must be of type {wanted.__name__}, not {value!r}")
+            if wanted in (int, float) and not 0 < value <= LARGEST_PARAMETER:
+                raise IdspaceError(f"{name} must be above 0 and at most {LARGEST_PARAMETER}, not {value!r}")
+        return replace(self, **values)
+
+    @property
+    def learns(self) -> bool:
+        """Whether `fit` changes anything."""
+        return len(self.parameters()) < len(fields(self))
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Features with the same fingerprint give the same vectors."""
+        return f"{type(self).__name__} {digest_of(self.to_arrays().values())}"
+
+    def to_arrays(self) -> Arrays:
+        """The fields by name."""
+        return {each.name: np.asarray(getattr(self, each.name)) for each in fields(self)}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        """The features that `to_arrays` gave."""
+        return cls(**{name: array if array.ndim else array.item() for name, array in arrays.items()})
+
+
+def not_learned() -> Array:
+    """The default of a field that `fit` fills."""
+    return np.empty(0)

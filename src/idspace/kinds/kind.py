@@ -1,0 +1,103 @@
+"""What every kind of recording provides."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, Generic
+
+from idspace.errors import InputError
+from idspace.io.files import ending
+from idspace.io.recordings import Recording
+from idspace.kinds.features import Features, SamplesT
+from idspace.kinds.observation import Layout, Observation
+from idspace.kinds.options import ReadOptions
+
+if TYPE_CHECKING:
+    from matplotlib.figure import SubFigure
+
+
+class Kind(ABC, Generic[SamplesT]):
+    """A kind of recording: which files it takes, how it observes a person, and its features.
+
+    A subclass sets `name`, `samples_type` and `endings`, and writes `observe` and `default_features`.
+    The rest is optional. docs/architecture.md has a whole example.
+
+    Attributes
+    ----------
+    name : str
+        What `--kind` and a gallery call it.
+    samples_type : type
+        Its subclass of `Samples`.
+    endings : frozenset of str
+        The endings of its files, in lower case and with their dots.
+    near_endings : frozenset of str
+        Endings of files that users may take for its recordings. In a folder, each such file is a failure,
+        where other files are passed over.
+    subspace_parameters : mapping
+        What suits its features, for every estimator that has such a parameter.
+    preview_height : float
+        The height of what `preview` draws, in inches.
+    """
+
+    name: ClassVar[str]
+    samples_type: type[SamplesT]
+    endings: ClassVar[frozenset[str]]
+    near_endings: ClassVar[frozenset[str]] = frozenset()
+    subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": 0.02, "whiten_between": 0.2}
+    preview_height: ClassVar[float] = 3
+
+    def takes(self, path: Path) -> bool:
+        """Whether the file or folder at `path` is one recording of this kind."""
+        return ending(path) in self.endings and not path.is_dir()
+
+    def claims(self, content: Any) -> bool:
+        """Whether a file, or an object in memory, can only be of this kind, so that none need be named."""
+        return isinstance(content, Path) and self.takes(content)
+
+    def parts_of(self, path: Path) -> list[Path]:
+        """The files that hold the recording at `path`."""
+        return [path]
+
+    def is_companion(self, path: Path) -> bool:
+        """Whether the file at `path` is no recording, but is read with one."""
+        return False
+
+    @abstractmethod
+    def observe(self, recording: Recording, options: ReadOptions) -> list[Observation]:
+        """The people seen in `recording`, the main subject first. With nobody, raise `InputError`."""
+
+    def summary(self, details: Mapping[str, Any]) -> str:
+        """How a recording was read, in a few words, from the `details` of an observation or a failure."""
+        return self.name
+
+    def preview(self, panel: "SubFigure", recording: Recording, options: ReadOptions) -> None:
+        """Draw what is seen in `recording`. If it is refused, draw what there is and raise `InputError`."""
+        raise InputError(f"{self.name} recordings cannot be drawn")
+
+    @abstractmethod
+    def default_features(self) -> Features[SamplesT]:
+        """The features of the default method, and of every estimator that is named alone."""
+
+    def paper_features(self) -> Features[SamplesT]:
+        """The features of `plain` and of the `-paper` methods."""
+        return self.default_features()
+
+    def baselines(self) -> Mapping[str, Features[SamplesT]]:
+        """Further features, each a method of its own with no subspace, by that method's name."""
+        return {}
+
+    def features_type(self, name: str) -> type[Features[SamplesT]]:
+        """The class called `name` among this kind's features, which is how a stored model names its own."""
+        every = self.default_features(), self.paper_features(), *self.baselines().values()
+        return {type(features).__name__: type(features) for features in every}[name]
+
+    def covers(self, layout: Layout, wanted: Layout) -> bool:
+        """Whether samples of `layout` can give the features of a model that was fitted on `wanted`."""
+        return set(wanted) <= set(layout)
+
+    def common_layout(self, enrolled: Layout, probe: Layout) -> Layout:
+        """The parts on which two layouts can be compared. If there are too few, raise `InputError`."""
+        common = tuple(part for part in enrolled if part in probe)
+        if not common:
+            raise InputError("it has no part in common with the gallery's recordings")
+        return common

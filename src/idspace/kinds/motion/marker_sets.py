@@ -1,0 +1,60 @@
+"""Putting the cycles of walks with different marker sets on the same joints."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from idspace.arrays import Array
+from idspace.kinds.motion.cycles import in_phase
+from idspace.kinds.motion.samples import GaitCycles
+
+# Labs lose a marker or two in most trials. A walk with this share of a model's joints has the others filled
+# in, which on `cmu` costs less accuracy than comparing everyone on fewer joints.
+ENOUGH_JOINTS = 0.85
+FILLING_RIDGE = 1e-3  # of a joint's mean variance; it keeps the weights of near-coincident markers small
+
+
+def has_enough(joints: Collection[str], wanted: Collection[str]) -> bool:
+    """Whether a walk of `joints` can be filled in to the `wanted` ones."""
+    return len(set(joints) & set(wanted)) >= ENOUGH_JOINTS * len(wanted)
+
+
+def joint_products(walks: Sequence[GaitCycles], joints: Array) -> Array:
+    """The mean products of the joints' coordinates about the body's centre, (joints, joints).
+
+    They show which joints move together. Each of `walks` must have all the `joints`.
+    """
+    products = np.zeros((len(joints), len(joints)))
+    for walk in walks:
+        cycles = _selected(walk, joints)
+        coordinates = np.moveaxis(cycles - cycles.mean(axis=2, keepdims=True), 2, 0).reshape(len(joints), -1)
+        products += coordinates @ coordinates.T / coordinates.shape[1]
+    return products / len(walks)
+
+
+def on_joints(walk: GaitCycles, joints: Array, products: Array) -> Array:
+    """The cycles as they would be had just `joints` been recorded: (cycles, steps, joints, 3)."""
+    is_present = np.isin(joints, walk.joints)
+    cycles = _selected(walk, joints[is_present])
+    if not is_present.all():
+        cycles = _filling_weights(products, is_present) @ cycles
+    return in_phase(cycles - cycles.mean(axis=(1, 2), keepdims=True))
+
+
+def _selected(walk: GaitCycles, joints: Array) -> Array:
+    return np.asarray(walk.cycles[:, :, np.searchsorted(walk.joints, joints)], float)
+
+
+def _filling_weights(products: Array, is_present: Array) -> Array:
+    """Each joint as a weighted mean of the present ones, (joints, present), by least squares.
+
+    The weights of a joint add up to 1, so a filled joint moves with the body wherever that goes.
+    """
+    count = int(is_present.sum())
+    about_present = np.eye(len(products)) - is_present / count
+    centred = about_present @ products @ about_present.T
+    among_present = centred[np.ix_(is_present, is_present)]
+    ridge = FILLING_RIDGE * among_present.trace() / count
+    weights = np.linalg.solve(among_present + ridge * np.eye(count), centred[is_present]).T + 1 / count
+    weights[is_present] = np.eye(count)
+    return weights

@@ -1,0 +1,125 @@
+"""An observation is one person seen in a recording: their samples, and where they were seen."""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from typing import Any, ClassVar, Protocol, Self, TypeAlias
+
+import numpy as np
+
+from idspace.arrays import Array, Arrays
+
+# The names of the parts that samples have, such as the markers of a walk. Most kinds have one layout, ().
+Layout: TypeAlias = tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Samples:
+    """What a gallery keeps of an observation: gait cycles, silhouette steps, a face.
+
+    A kind subclasses this as a frozen dataclass whose fields are all arrays. Each has one entry for each
+    sample along its first axis, except for the fields that `SHARED` names.
+    """
+
+    SHARED: ClassVar[tuple[str, ...]] = ()
+
+    def __len__(self) -> int:
+        return len(next(iter(self._by_sample().values())))
+
+    @property
+    def layout(self) -> Layout:
+        """The parts that these samples have, for a kind whose recordings differ in that."""
+        return ()
+
+    def split(self) -> list[Self]:
+        """Each sample on its own."""
+        arrays = self._by_sample()
+        return [
+            replace(self, **{name: array[index : index + 1] for name, array in arrays.items()})
+            for index in range(len(self))
+        ]
+
+    def to_arrays(self) -> Arrays:
+        """The fields by name, which the constructor takes back."""
+        return {each.name: np.asarray(getattr(self, each.name)) for each in fields(self)}
+
+    def digest(self) -> str:
+        """A hash of the content, which is the same for a file that was renamed or saved again."""
+        return digest_of(self.to_arrays().values())
+
+    def _by_sample(self) -> Arrays:
+        return {name: array for name, array in self.to_arrays().items() if name not in self.SHARED}
+
+
+def digest_of(arrays: Iterable[Array]) -> str:
+    """The SHA-256 of the values of `arrays`."""
+    total = hashlib.sha256()
+    for array in arrays:
+        total.update(array.tobytes())
+    return total.hexdigest()
+
+
+@dataclass(frozen=True, eq=False)
+class Observation:
+    """One person seen in a recording.
+
+    A kind gives the first five fields. The others are filled in from the recording.
+
+    Parameters
+    ----------
+    samples : Samples
+        What the person is recognised by.
+    box : tuple of int, optional
+        Where they are in a picture: x, y, width and height, in pixels.
+    start, end : float, optional
+        When they were seen, in seconds.
+    details : mapping, optional
+        How the recording was read, for `idspace.inspect`.
+    name : str
+        The name of the recording.
+    person, session : str, optional
+        Those of the recording.
+    file_digest : str
+        A hash of the recording's files, which is the same however they are read.
+    """
+
+    samples: Samples
+    box: tuple[int, int, int, int] | None = None
+    start: float | None = None
+    end: float | None = None
+    details: Mapping[str, Any] = field(default_factory=dict)
+    name: str = ""
+    person: str | None = None
+    session: str | None = None
+    file_digest: str = ""
+
+    @property
+    def size(self) -> int:
+        """The number of samples."""
+        return len(self.samples)
+
+    @property
+    def layout(self) -> Layout:
+        """The layout of the samples."""
+        return self.samples.layout
+
+    @cached_property
+    def digest(self) -> str:
+        """The digest of the samples."""
+        return self.samples.digest()
+
+
+class AnyObservation(Protocol):
+    """An `Observation`, or one in a gallery, whose samples are read only when they are asked for."""
+
+    @property
+    def samples(self) -> Samples: ...
+    @property
+    def person(self) -> str | None: ...
+    @property
+    def size(self) -> int: ...
+    @property
+    def layout(self) -> Layout: ...
+    @property
+    def digest(self) -> str: ...

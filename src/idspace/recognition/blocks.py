@@ -1,0 +1,60 @@
+"""Observations as blocks of features, each computed once."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from idspace.arrays import Array, batches
+from idspace.kinds.features import Features
+from idspace.kinds.observation import AnyObservation, Samples
+from idspace.work import parallel_map
+
+Blocks: TypeAlias = list[Array]  # for each block of the features, float32 of shape (samples, size)
+BATCH = 1_000  # observations whose blocks are computed at once
+MOST_CACHED_BYTES = 2 * 2**30  # a third of the memory that a laptop has to spare
+
+
+class BlockCache:
+    """Keeps the blocks that it computes, up to a bound, for the folds and methods that need them again."""
+
+    def __init__(self, most_bytes: int = MOST_CACHED_BYTES) -> None:
+        self._kept: dict[tuple[Callable[..., Blocks], str, str], Blocks] = {}
+        self._room = most_bytes
+
+    def blocks(self, features: Features[Any], observations: Sequence[AnyObservation]) -> list[Blocks]:
+        """The blocks of each observation's samples."""
+        return self._get(_blocks, features, observations)
+
+    def augmented(self, features: Features[Any], observations: Sequence[AnyObservation]) -> list[Blocks]:
+        """The blocks of each observation's augmented copies, or no blocks if the features make none."""
+        return self._get(_augmented_blocks, features, observations)
+
+    def fill(self, features: Features[Any], observations: Sequence[AnyObservation]) -> None:
+        """Compute the blocks of as many of `observations` as there is room for."""
+        for batch in batches(observations, BATCH):
+            if self._room > 0:
+                self.blocks(features, batch)
+
+    def _get(
+        self, compute: Callable[..., Blocks], features: Features[Any], observations: Sequence[AnyObservation]
+    ) -> list[Blocks]:
+        keys = [(compute, features.fingerprint, observation.digest) for observation in observations]
+        missing = {key: each for key, each in zip(keys, observations, strict=True) if key not in self._kept}
+        samples = [observation.samples for observation in missing.values()]
+        fresh = dict(zip(missing, parallel_map(partial(compute, features), samples, "Features"), strict=True))
+        for key, blocks in fresh.items():
+            self._room -= sum(block.nbytes for block in blocks)
+            if self._room >= 0:
+                self._kept[key] = blocks
+        return [fresh[key] if key in fresh else self._kept[key] for key in keys]
+
+
+def _blocks(features: Features[Any], samples: Samples) -> Blocks:
+    return [np.asarray(block, np.float32) for block in features.blocks(samples)]
+
+
+def _augmented_blocks(features: Features[Any], samples: Samples) -> Blocks:
+    copies = features.augmented(samples)
+    return [] if copies is None else _blocks(features, copies)

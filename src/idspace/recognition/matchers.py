@@ -1,0 +1,214 @@
+"""Matchers: how projected blocks become templates, and templates become scores."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+from typing import ClassVar, Self
+
+import numpy as np
+
+from idspace.arrays import Array, Arrays, group_means, group_members, split_like
+from idspace.recognition.blocks import Blocks
+from idspace.recognition.references import MeanReferences, References, SampleReferences
+from idspace.recognition.thresholds import (
+    COSINE_PRIOR,
+    DISTANCE_PRIOR,
+    FEW_PEOPLE_SPREAD,
+    STRANGER_DISTANCE_RATE,
+    ImpostorPrior,
+)
+from idspace.subspace.projection import Projection
+
+
+@dataclass(frozen=True)
+class BlockModel:
+    """What was learned for one block of features."""
+
+    projection: Projection
+    weight: float  # its share of a score; the shares add up to 1
+    # The rest is for the cosine matcher.
+    centre: Array  # the mean of the people's mean features
+    origin: Array  # the mean of the people's mean projections
+    scale: float = 1.0  # brings a typical person's template to length 1
+    residual_scale: float = 0.0  # turns a distance from `centre` into the length of the residual
+
+    def to_arrays(self) -> Arrays:
+        own = {f"own.{name}": np.asarray(value) for name, value in vars(self).items() if name != "projection"}
+        return self.projection.to_arrays() | own
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(
+            Projection.from_arrays(arrays),
+            weight=float(arrays["own.weight"]),
+            centre=arrays["own.centre"],
+            origin=arrays["own.origin"],
+            scale=float(arrays["own.scale"]),
+            residual_scale=float(arrays["own.residual_scale"]),
+        )
+
+
+class Matcher(ABC):
+    """Turns an observation's projected blocks into its templates, and those into a probe or a reference.
+
+    A matcher holds nothing itself. What it learns is in the `BlockModel` of each block.
+
+    Attributes
+    ----------
+    name : str
+        What a stored model calls it.
+    references_type : type
+        Scores probes against its references.
+    prior : ImpostorPrior
+        What is known of its impostor scores before any is measured.
+    """
+
+    name: ClassVar[str]
+    references_type: ClassVar[type[References]]
+    prior: ClassVar[ImpostorPrior]
+
+    @abstractmethod
+    def fit_block(self, projection: Projection, weight: float, rows: Array, labels: Array) -> BlockModel:
+        """The model of a block whose training `rows`, of the people `labels`, gave `projection`."""
+
+    def fit_lone_block(self, block: BlockModel, stranger_distance: float | None) -> BlockModel:
+        """`block`, made fit for a gallery in which it tells nobody apart, as in a gallery of one person."""
+        return block
+
+    @abstractmethod
+    def templates(self, model: Sequence[BlockModel], observations: Sequence[Blocks]) -> list[Array]:
+        """For each observation, the rows that a gallery keeps of it."""
+
+    @abstractmethod
+    def probe(self, model: Sequence[BlockModel], templates: Array) -> Array:
+        """The rows by which an observation is scored."""
+
+    @abstractmethod
+    def reference(self, model: Sequence[BlockModel], templates: Array) -> Array:
+        """The rows by which a person is enrolled, from the templates of all their observations."""
+
+    @abstractmethod
+    def unbounded(self, scores: Array) -> Array:
+        """`scores` on a scale on which impostors' scores are about normal."""
+
+    @abstractmethod
+    def bounded(self, value: float) -> float:
+        """The inverse of `unbounded`."""
+
+
+class CosineMatcher(Matcher):
+    """The weighted mean, over the blocks, of the cosine between a probe and a person's mean.
+
+    With C people a subspace has only C - 1 directions, which say little about strangers. So a probe's
+    length also counts a residual: its whole distance from the centre of the gallery, with a weight of
+    1 / C. With few people that is what tells a stranger from a member, and with many it fades.
+    """
+
+    name = "cosine"
+    references_type = MeanReferences
+    prior = COSINE_PRIOR
+
+    def fit_block(self, projection: Projection, weight: float, rows: Array, labels: Array) -> BlockModel:
+        means = group_means(rows, labels)
+        projected = _mean_projections(projection, [rows[members] for members in group_members(labels)])
+        centre, origin = means.mean(axis=0), projected.mean(axis=0)
+        typical_length = np.linalg.norm(projected - origin) / np.sqrt(len(means))
+        return BlockModel(
+            projection,
+            weight,
+            centre,
+            origin,
+            scale=1 / float(typical_length or 1),
+            residual_scale=1 / float(np.linalg.norm(means - centre) or 1),
+        )
+
+    def fit_lone_block(self, block: BlockModel, stranger_distance: float | None) -> BlockModel:
+        """Every template becomes the number 1, so that a score falls with the residual alone.
+
+        The residual is scaled so that the score meets the built-in threshold at `stranger_distance`.
+        """
+        constant = Projection(
+            block.projection.scaling, np.zeros((len(block.centre), 1), np.float32), np.ones(1, np.float32)
+        )
+        if stranger_distance is None:
+            return replace(block, projection=constant, origin=np.ones(1))  # every score is 0
+        # A residual r gives the score 1 / hypot(1, r), which is tanh(t) where r = 1 / sinh(t).
+        threshold = FEW_PEOPLE_SPREAD * NormalDist().inv_cdf(1 - STRANGER_DISTANCE_RATE)
+        residual_scale = 1 / (stranger_distance * np.sinh(threshold))
+        return replace(block, projection=constant, origin=np.zeros(1), scale=1, residual_scale=residual_scale)
+
+    def templates(self, model: Sequence[BlockModel], observations: Sequence[Blocks]) -> list[Array]:
+        """One row: the mean projection in each block, then the length of each block's residual."""
+        projections, residuals = [], []
+        for index, block in enumerate(model):
+            parts = [blocks[index] for blocks in observations]
+            projections.append((_mean_projections(block.projection, parts) - block.origin) * block.scale)
+            means = np.stack([part.mean(axis=0) for part in parts])
+            residuals.append(np.linalg.norm(means - block.centre, axis=1) * block.residual_scale)
+        return list(np.column_stack([*projections, *residuals]).astype(np.float32)[:, None])
+
+    def probe(self, model: Sequence[BlockModel], templates: Array) -> Array:
+        return self._normalised(model, templates.mean(axis=0), with_residuals=True)
+
+    def reference(self, model: Sequence[BlockModel], templates: Array) -> Array:
+        return self._normalised(model, templates.mean(axis=0), with_residuals=False)
+
+    def _normalised(self, model: Sequence[BlockModel], template: Array, with_residuals: bool) -> Array:
+        """One row, with each block at the length that makes an inner product the score."""
+        sizes = [len(block.origin) for block in model]
+        projections, residuals = np.split(template, [sum(sizes)])
+        squares = np.add.reduceat(projections**2, np.cumsum(sizes) - sizes)
+        lengths = np.sqrt(squares + residuals**2 if with_residuals else squares)
+        factors = np.sqrt([block.weight for block in model]) / np.where(lengths > 0, lengths, 1)
+        return np.asarray(projections * np.repeat(factors, sizes), np.float32)[None]
+
+    def unbounded(self, scores: Array) -> Array:
+        """Fisher's z-transformation."""
+        return np.asarray(np.arctanh(scores.clip(-1 + 1e-9, 1 - 1e-9)))
+
+    def bounded(self, value: float) -> float:
+        return float(np.tanh(value))
+
+
+class NearestMatcher(Matcher):
+    """Minus the distance to a person's nearest sample, as the three papers match."""
+
+    name = "nearest"
+    references_type = SampleReferences
+    prior = DISTANCE_PRIOR
+
+    def fit_block(self, projection: Projection, weight: float, rows: Array, labels: Array) -> BlockModel:
+        return BlockModel(projection, weight, centre=np.empty(0), origin=np.empty(0))
+
+    def templates(self, model: Sequence[BlockModel], observations: Sequence[Blocks]) -> list[Array]:
+        """A row for each sample, with the blocks' projections side by side."""
+        projections = [
+            block.projection(np.vstack([blocks[index] for blocks in observations])) * np.sqrt(block.weight)
+            for index, block in enumerate(model)
+        ]
+        return split_like(np.hstack(projections).astype(np.float32), [blocks[0] for blocks in observations])
+
+    def probe(self, model: Sequence[BlockModel], templates: Array) -> Array:
+        return templates
+
+    def reference(self, model: Sequence[BlockModel], templates: Array) -> Array:
+        return templates
+
+    def unbounded(self, scores: Array) -> Array:
+        """Minus the logarithm of the distance."""
+        return np.asarray(-np.log(np.maximum(-scores, 1e-30)))
+
+    def bounded(self, value: float) -> float:
+        return float(-np.exp(-value))
+
+
+MATCHERS = {matcher.name: matcher for matcher in (CosineMatcher(), NearestMatcher())}
+
+
+def _mean_projections(projection: Projection, parts: Sequence[Array]) -> Array:
+    """The mean projection of the rows of each part. Where that is linear, it is taken of their mean."""
+    if not projection.kernels and not projection.scaling.per_sample:
+        return projection(np.stack([part.mean(axis=0) for part in parts]))
+    projected = split_like(projection(np.vstack(parts)), parts)
+    return np.stack([part.mean(axis=0) for part in projected])

@@ -1,0 +1,220 @@
+import tracemalloc
+from itertools import chain, repeat
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from idspace import Gallery, InputError
+from idspace.arrays import spread_out
+from idspace.demo.video import filmed, walker_masks, write_video
+from idspace.demo.walkers import PARENTS, simulate
+from idspace.kinds.options import ReadOptions
+from idspace.kinds.silhouette import steps as stepping
+from idspace.kinds.silhouette.features import cycle_averages
+
+
+def masks(person=0, take=0, passes=1, size=(320, 180)):
+    return np.array(list(walker_masks(person, take, size, passes)))
+
+
+def samples_of(path):
+    return stepping.observe_walker(path, ReadOptions()).samples
+
+
+def mean_of(path):
+    return samples_of(path).steps[:, 0].mean(axis=0) / 255
+
+
+def saved(tmp_path, stack):
+    np.save(tmp_path / "a.npy", stack)
+    return tmp_path / "a.npy"
+
+
+def difference(first, second):
+    return np.abs(first - second).sum() / second.sum()
+
+
+@pytest.fixture(scope="module")
+def truth(tmp_path_factory):
+    return mean_of(saved(tmp_path_factory.mktemp("truth"), masks()))
+
+
+def speckled(stack):
+    return stack | np.uint8(255) * (np.random.default_rng(0).random(stack.shape) < 0.001)
+
+
+def cropped(stack):
+    boxes = [(mask, *cv2.boundingRect(mask)) for mask in stack]
+    return [
+        cv2.resize(m[y : y + h, x + w // 2 - h // 2 :][:, :h], (64, 64))
+        for m, x, y, w, h in boxes
+        if 80 < x < 170
+    ]
+
+
+@pytest.mark.parametrize(
+    ("change", "within"),
+    [
+        (lambda stack: stack > 127, 0.001),
+        (lambda stack: stack[:, :, ::-1], 0.02),
+        (speckled, 0.05),
+        (lambda stack: stack[:, ::2, ::2], 0.15),
+        (cropped, 0.15),
+        (lambda stack: np.flip(cropped(stack), 2), 0.15),
+    ],
+)
+def test_masks_give_one_average_whatever_their_values_direction_specks_size_or_crop(
+    tmp_path, truth, change, within
+):
+    assert difference(mean_of(saved(tmp_path, change(masks()))), truth) < within
+
+
+def test_a_folder_of_frames_is_read_in_natural_order(tmp_path, truth):
+    for index, mask in enumerate(masks()):
+        Image.fromarray(mask // 128).save(tmp_path / f"frame{index}.png")
+    assert difference(mean_of(tmp_path), truth) < 0.001
+
+
+def test_the_period_is_found_from_the_side_and_from_the_front(tmp_path):
+    front = np.zeros((110, 200, 120), np.uint8)
+    for index, (mask, joints) in enumerate(
+        zip(front, simulate(0, 0, 4.4, 25, heading=0).positions(), strict=True)
+    ):
+        points = (joints[:, :2] * (1, -1) * (0.6 + index / 300) + (60, 190)).astype(int).tolist()
+        for point, parent in zip(points[1:], PARENTS[1:], strict=True):
+            cv2.line(mask, point, points[parent], 255, 9)
+    for stack in (masks(), front):
+        figures = (figure for _, figure in stepping.frames_and_figures(saved(tmp_path, stack), ReadOptions()))
+        ((_, rhythm),) = stepping.walks(figures)
+        positions = simulate(0, 0, 40, 25, heading=0).positions()
+        swing = np.abs(np.fft.rfft(positions[:, 6, 2] - positions[:, 0, 2], 16_000))
+        assert 2 * rhythm.step == pytest.approx(16_000 / (200 + swing[200:].argmax()), rel=0.05)
+
+
+def test_a_cycles_average_is_the_mean_of_its_two_steps(tmp_path):
+    found = samples_of(saved(tmp_path, masks()))
+    np.testing.assert_allclose(cycle_averages(found)[0], found.steps[:2, 0].mean(axis=0) / 255, atol=1e-6)
+
+
+def shaken(frames):
+    random = np.random.default_rng(0)
+    return (np.roll(frame, random.integers(-2, 3, 2), axis=(0, 1)) for frame in frames)
+
+
+def shadowed(stack):
+    shade = (cv2.GaussianBlur(np.roll(mask, 25, axis=1), (0, 0), 7) for mask in stack)
+    return (
+        (frame * (1 - 0.35 * dark / 255)).astype(np.uint8)
+        for frame, dark in zip(filmed(stack), shade, strict=True)
+    )
+
+
+def coloured(stack):
+    """As bright as the wall, so that only its hue shows."""
+    return (
+        np.where(mask[..., None] > 127, np.uint8([220, 110, 110]), np.uint8([143, 143, 143]))
+        for mask in stack
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "film", "options"),
+    [
+        ("plain.mp4", filmed, {}),
+        ("shaken.mkv", lambda stack: shaken(filmed(stack)), {}),
+        ("shadow.avi", shadowed, {}),
+        ("colour.mov", coloured, {}),
+        ("phone.mp4", lambda stack: map(np.rot90, filmed(stack)), {"rotation": -90}),
+        ("fast.mp4", lambda stack: filmed(np.repeat(stack, 2, axis=0)), {"rate": 50}),
+        ("large.mp4", lambda stack: filmed(masks(size=(960, 540))), {}),
+        ("waiting.mp4", lambda stack: filmed(chain(repeat(0 * stack[0], 350), stack)), {}),
+    ],
+)
+def test_video_gives_the_walkers_silhouette(tmp_path, truth, name, film, options):
+    write_video(tmp_path / name, film(masks()), **options)
+    assert difference(mean_of(tmp_path / name), truth) < 0.2
+
+
+def test_two_walkers_at_once_are_never_blended(tmp_path, truth):
+    first, second = masks(), masks(person=3)[:, :, ::-1]
+    both = first | second
+    write_video(tmp_path / "both.mp4", filmed(both))
+    with pytest.raises(InputError, match="two or more people"):
+        samples_of(tmp_path / "both.mp4")
+    write_video(tmp_path / "then.mp4", filmed(np.concatenate([both, 0 * both[:20], first])))
+    assert difference(mean_of(tmp_path / "then.mp4"), truth) < 0.2
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda stack: 0 * stack, "no moving figure"),
+        (lambda stack: stack[[60] * 50], "does not repeat a step"),
+        (lambda stack: stack[:, :120], "never wholly in view"),
+        (lambda stack: stack[0], "frames, height, width"),
+    ],
+)
+def test_what_is_no_walk_is_refused_with_the_reason(tmp_path, change, cause):
+    with pytest.raises(InputError, match=cause):
+        samples_of(saved(tmp_path, change(masks())))
+
+
+def against_edge(stack, edge, rows_lost=0):
+    """Each figure moved up or down until it touches the edge, and `rows_lost` further."""
+    moved = np.zeros_like(stack)
+    for target, mask in zip(moved, stack, strict=True):
+        rows = np.flatnonzero((mask > 127).any(axis=1))
+        if len(rows) <= rows_lost:
+            continue
+        body = mask[rows[0] : rows[-1] + 1]
+        if edge == "top":
+            target[: len(body) - rows_lost] = body[rows_lost:]
+        else:
+            target[rows_lost - len(body) :] = body[: len(body) - rows_lost]
+    return moved
+
+
+@pytest.mark.parametrize("edge", ["top", "bottom"])
+@pytest.mark.parametrize(("rows_lost", "within"), [(0, 0.001), (2, 0.1)])
+def test_a_walker_whose_head_or_feet_always_touch_the_edge_is_whole(tmp_path, truth, edge, rows_lost, within):
+    assert difference(mean_of(saved(tmp_path, against_edge(masks(), edge, rows_lost))), truth) < within
+
+
+def test_broad_soles_at_the_edge_are_not_taken_for_cut_legs(tmp_path):
+    stack = against_edge(masks(), "bottom", rows_lost=4)
+    for mask in stack:
+        mask[-3:] = cv2.dilate(mask[-3:], np.ones((1, 17), np.uint8))
+    assert len(samples_of(saved(tmp_path, stack)).steps) == 5
+
+
+@pytest.mark.parametrize("edge", ["top", "bottom"])
+@pytest.mark.parametrize("rows_lost", [25, 40, 60])
+def test_a_walker_without_head_or_shins_is_cut_off(tmp_path, edge, rows_lost):
+    with pytest.raises(InputError, match="never wholly in view"):
+        samples_of(saved(tmp_path, against_edge(masks(), edge, rows_lost)))
+
+
+def test_memory_does_not_grow_with_the_length_of_a_video(tmp_path):
+    peaks = []
+    for passes in (10, 40):
+        write_video(tmp_path / "a.mp4", filmed(walker_masks(0, 0, (160, 120), passes)))
+        tracemalloc.start()
+        assert len(samples_of(tmp_path / "a.mp4").steps) <= stepping.MOST_STEPS
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 1.2 * peaks[0]
+
+
+def test_ready_made_averages_are_recognised_at_any_size(tmp_path):
+    for person in range(4):
+        (tmp_path / "known" / str(person)).mkdir(parents=True)
+        steps = samples_of(saved(tmp_path, masks(person, passes=2))).steps[:, 0]
+        for index in spread_out(len(steps), 3):
+            Image.fromarray(steps[index]).save(tmp_path / "known" / str(person) / f"{index}.png")
+    Image.fromarray(np.pad(np.uint8(255 * mean_of(saved(tmp_path, masks(2, 1)))), 10)).resize(
+        (128, 168)
+    ).save(tmp_path / "new.png")
+    (gallery := Gallery(tmp_path / "g.db")).enroll(tmp_path / "known", kind="gei")
+    assert gallery.identify(tmp_path / "new.png")[0].candidates[0].person == "2"

@@ -1,0 +1,27 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+
+from idspace.recognition.references import MeanReferences, SampleReferences
+
+
+@pytest.mark.parametrize(("people", "probes"), [(3, 2), (30_011, 1), (30_011, 300)])
+def test_search_is_exact(people, probes):
+    random = np.random.default_rng(0)
+    rows, asked = random.normal(size=(people, 8)), random.normal(size=(probes, 1, 8))
+    rows[-1] = 3 * asked[0]
+    found, scores = MeanReferences({str(index): row[None] for index, row in enumerate(rows)}).best(
+        list(asked), 5
+    )
+    assert_array_equal(found, np.argsort(-asked[:, 0] @ rows.T, axis=1)[:, :5])
+    assert_allclose(scores, np.take_along_axis(asked[:, 0] @ rows.T, found, axis=1))
+
+
+def test_the_sequence_distance_is_equation_39():
+    random = np.random.default_rng(0)
+    people, probe = (
+        {"a": random.normal(size=(4, 3)), "b": random.normal(size=(2, 3))},
+        random.normal(size=(6, 3)),
+    )
+    expected = [np.median([min(np.sum((p - g) ** 2) for g in own) for p in probe]) for own in people.values()]
+    assert_allclose(SampleReferences(people).scores([probe])[0] ** 2, expected)
