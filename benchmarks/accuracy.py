@@ -14,6 +14,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
+from tables import header, row
 
 from idspace import subspace
 from idspace.evaluation import evaluate
@@ -21,21 +22,6 @@ from idspace.io import read_image
 from idspace.io.manifests import read_manifest
 
 SIZES = 1, 2, 3, 10, 25
-
-
-def row(*cells):
-    print(
-        "|",
-        " | ".join(f"{100 * cell:.1f}" if isinstance(cell, float) else str(cell) for cell in cells),
-        "|",
-        flush=True,
-    )
-
-
-def header(*cells):
-    print()
-    row(*cells)
-    print("|---" + "|--:" * (len(cells) - 1) + "|")
 
 
 def pixels(manifest, shrink=1):

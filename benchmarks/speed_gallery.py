@@ -3,22 +3,19 @@
 import itertools
 import os
 import sys
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from idspace.features.vectors import Features
-from idspace.recognition.encoding import Encoded, Encoder
-from idspace.recognition.methods import Method
-from idspace.recognition.recognizer import Recognizer
 from timing import alone, beside, best, command, duration
 
 from idspace import Gallery
 from idspace.arrays import unit
 from idspace.demo.video import filmed, walker_masks, write_video
 from idspace.demo.walkers import simulate
-from idspace.recognition.calibration import calibrate, calibrate_on_outsiders
-from idspace.recognition.references import References
-from idspace.recognition.training import MOST_PEOPLE
+from idspace.kinds import Features, Observation, Samples
+from idspace.recognition import fit, parse_method
+from idspace.recognition.search import top_inner_products
 
 IDSPACE = Path(sys.executable).with_name("idspace")
 
@@ -58,17 +55,17 @@ def search():
 
     random = np.random.default_rng(0)
     rows, probes = (unit(random.standard_normal((count, 128), np.float32)) for count in (1_000_000, 256))
-    references, index = References([""] * len(rows), rows), faiss.IndexFlatIP(128)
+    index = faiss.IndexFlatIP(128)
     index.add(rows)
     for batch in (probes, probes[:1]):
         times = []
         for threads in range(1, os.cpu_count() + 1):
             faiss.omp_set_num_threads(threads)
             times.append(best(lambda batch=batch: index.search(batch, 5), 7))
-        assert (references.best([batch], 5)[0] == index.search(batch, 5)[1]).all()
+        assert (top_inner_products(batch, rows, 5)[0] == index.search(batch, 5)[1]).all()
         beside(
             f"Top 5 of 1,000,000 templates, {len(batch)} at once",
-            best(lambda batch=batch: references.best([batch], 5), 7),
+            best(lambda batch=batch: top_inner_products(batch, rows, 5), 7),
             "faiss IndexFlatIP",
             min(times),
         )
@@ -95,27 +92,37 @@ def growth():
     )
 
 
-def fpir():
-    """People are random vectors with a falling spectrum. The recogniser and its threshold are a gallery's."""
-    random, spectrum = np.random.default_rng(0), np.arange(1, 257, dtype=np.float32) ** -0.5
-    encoder = Encoder(Method("default", "default", Features(list), {}, {}, False, False), {})
+@dataclass(frozen=True, eq=False)
+class Points(Samples):
+    points: np.ndarray
 
-    def recordings(people, samples=3):
+
+@dataclass(frozen=True, eq=False)
+class AsTheyAre(Features):
+    def blocks(self, samples):
+        return [samples.points]
+
+
+def fpir():
+    """People are random vectors with a falling spectrum. The model and its threshold are a gallery's."""
+    random, spectrum = np.random.default_rng(0), np.arange(1, 257, dtype=np.float32) ** -0.5
+    method = replace(parse_method("default", "face"), features=AsTheyAre())
+
+    def observed(people, samples=3):
         noise = 0.5 * spectrum * random.standard_normal((len(people), samples, 256), np.float32)
-        return [Encoded(encoder, {}, [rows], [rows[:0]]) for rows in people[:, None] + noise]
+        return [
+            Observation(Points(points), person=f"{index:06}")
+            for index, points in enumerate(people[:, None] + noise)
+        ]
 
     for count in (100, 1_000, 10_000, 100_000):
         people, strangers = (spectrum * random.standard_normal((n, 256), np.float32) for n in (count, 5_000))
-        enrolled, names = recordings(people), [f"{person:06}" for person in range(count)]
-        recognizer = Recognizer.fit(enrolled[:MOST_PEOPLE], names[:MOST_PEOPLE])
-        references = recognizer.enroll(enrolled, names)
-        outsiders = dict(zip(names[MOST_PEOPLE:], recognizer.templates(enrolled[MOST_PEOPLE:]), strict=True))
-        tail = calibrate_on_outsiders(recognizer, references, outsiders) or calibrate(
-            recognizer, enrolled, names
-        )
-        threshold, probes = tail.threshold(0.01, count), recognizer.probes(recordings(strangers))
+        enrolled = observed(people)
+        model = fit(method, enrolled)
+        references, threshold = model.enroll(enrolled), model.threshold(0.01, count)
+        probes = model.probes(observed(strangers))
         let_in = np.mean(references.best(probes, 1)[1] > threshold)
-        found, scores = references.best(recognizer.probes(recordings(people[-1_000:])), 1)
+        found, scores = references.best(model.probes(observed(people[-1_000:])), 1)
         named = np.mean((found[:, 0] == np.arange(count)[-1_000:]) & (scores[:, 0] > threshold))
         seconds = best(lambda references=references, probes=probes: references.best(probes[:1], 5))
         alone(

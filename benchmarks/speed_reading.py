@@ -15,9 +15,7 @@ from idspace.demo.walkers import NAMES, PARENTS, simulate
 from idspace.features import GaborFeatures
 from idspace.io import read_motion
 from idspace.io.recordings import Recording
-from idspace.kinds.face.alignment import extract
-from idspace.kinds.face.features import symmetric_gabor
-from idspace.kinds.options import ReadOptions
+from idspace.kinds import ReadOptions, get_kind
 
 
 def write_amc(walk, path):
@@ -114,6 +112,11 @@ def video():
         )
 
 
+def face_features(path):
+    kind = get_kind("face")
+    return kind.default_features().blocks(kind.observe(Recording(path), ReadOptions())[0].samples)
+
+
 def faces():
     portrait = Image.fromarray(astronaut()).crop((20, 0, 420, 300))
     grain = np.random.default_rng(0).normal(0, 3, (3000, 4000, 3))  # a camera's photos are not smooth
@@ -126,7 +129,7 @@ def faces():
     }
     for name, photo in photos.items():
         photo.save("photo.jpg", quality=92)
-        ours = best(lambda: symmetric_gabor(extract(Recording(Path("photo.jpg")), ReadOptions())), 7)
+        ours = best(lambda: face_features("photo.jpg"), 7)
         if name == "12-megapixel":
             beside(
                 f"Photo to features, {name}",
