@@ -24,11 +24,12 @@ def demo(tmp_path_factory):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
 )
-def test_examples_run(demo, page):
+def test_examples_run(demo, page, monkeypatch):
+    monkeypatch.setattr("idspace.kinds._kinds", {})  # an example registers one
     with chdir(demo):
         for language, code in EXAMPLE.findall(page.read_text()):
             if language == "python":
-                exec(code, {})
+                exec(code, {"__name__": "__main__"})
             else:
                 assert {main(shlex.split(line)[1:]) for line in code.splitlines()} == {0}, code
 

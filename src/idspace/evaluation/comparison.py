@@ -86,10 +86,8 @@ def evaluate(
         cache = BlockCache()
         results = [_result_of(run, data, seed, cache) for run in runs]
 
-    recordings, people = (
-        counted(len(data.recordings), f"{settled.name} recording"),
-        counted(len(set(data.people)), "person"),
-    )
+    recordings = counted(len(data.recordings), f"{settled.name} recording")
+    people = counted(len(set(data.people)), "person")
     return Evaluation(
         source_name(source, "recordings"),
         protocol,
@@ -143,9 +141,8 @@ def _result_of(run: _Run, data: Dataset, seed: int, cache: BlockCache) -> Result
     if run.protocol.splits_samples:
         data = data.by_sample()
     elif not run.method.features.learns:
-        cache.fill(
-            run.method.features, observations
-        )  # here, or each of a cluster's workers would do it again
+        # Do this here, or each of a cluster's workers would do it again.
+        cache.fill(run.method.features, observations)
 
     trials = _trials(run.protocol, data, seed)
     runner = TrialRunner(data, run.method, cache, run.protocol.name == "open", run.transductive)

@@ -95,10 +95,8 @@ class Matching:
                 answers.append(Verification(outcome.name, error=error.cause))
                 continue
             (scores,) = recogniser.scores(recogniser.model.probes([outcome]))
-            score, threshold = (
-                float(scores[recogniser.references.columns[person]]),
-                recogniser.model.threshold(fmr),
-            )
+            score = float(scores[recogniser.references.columns[person]])
+            threshold = recogniser.model.threshold(fmr)
             answers.append(Verification(outcome.name, score > threshold, score, threshold))
             layouts.append(layout)
         self._say_doubts(layouts, fmr)

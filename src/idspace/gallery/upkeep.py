@@ -11,9 +11,8 @@ from idspace.recognition.lookalikes import held_out_mistakes, mistaken_for
 from idspace.recognition.model import Model
 from idspace.recognition.training import fit
 
-GROWTH = (
-    1.25  # a large gallery retrains when it has grown by this factor, so the cost of each addition is flat
-)
+# A large gallery retrains when it has grown by this factor, so that the cost of each addition is flat.
+GROWTH = 1.25
 
 
 def update(

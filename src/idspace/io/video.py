@@ -65,9 +65,7 @@ def read_frames(path: Path, rate: float | None = None) -> Iterator[Frame]:
     with path.open("rb") as file:
         try:
             # A file object and an empty protocol list keep playlists from opening other files or addresses.
-            # Tags come in any encoding, and none of them is used.
-            options = {"protocol_whitelist": "none"}
-            with av.open(file, "r", options=options, metadata_errors="replace") as container:
+            with av.open(file, "r", options={"protocol_whitelist": "none"}) as container:
                 yield from _working_frames(_Decoder(container, rate))
         except (av.FFmpegError, OSError) as error:  # a damaged index makes FFmpeg seek outside the file
             raise InputError(_true_cause(path) or f"cannot decode the video: {error.strerror}") from error
@@ -149,10 +147,8 @@ class _Decoder:
                     yield packet
         except (av.FFmpegError, OSError):
             self.is_cut_short = True
-        except (
-            IndexError
-        ):  # PyAV raises this after the last packet, if a stream began partway through the file
-            pass
+        except IndexError:
+            pass  # PyAV raises this after the last packet, if a stream began partway through the file
         stated = (self.container.duration or 0) / av.time_base
         if not self.is_bare and 0 < reached < stated - DURATION_SLACK:
             self.is_cut_short = True

@@ -68,9 +68,8 @@ def _main_subject(recording: Recording, kind: Kind[Any], options: ReadOptions) -
 
 
 def _digest_of_files(paths: Sequence[Path], options: ReadOptions) -> str:
-    total = hashlib.sha256(
-        (options.subject or "").encode()
-    )  # each subject of a file is a recording of its own
+    # Each subject of a file is a recording of its own.
+    total = hashlib.sha256((options.subject or "").encode())
     for path in paths:
         with suppress(OSError), path.open("rb") as file:  # a walk can do without a frame that cannot be read
             total.update(hashlib.file_digest(file, "sha256").digest())
