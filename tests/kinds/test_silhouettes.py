@@ -13,6 +13,7 @@ from idspace.demo.walkers import PARENTS, simulate
 from idspace.kinds.options import ReadOptions
 from idspace.kinds.silhouette import steps as stepping
 from idspace.kinds.silhouette.features import cycle_averages
+from idspace.kinds.silhouette.walks import find_walks, frames_and_figures
 
 
 def masks(person=0, take=0, passes=1, size=(320, 180)):
@@ -86,8 +87,8 @@ def test_the_period_is_found_from_the_side_and_from_the_front(tmp_path):
         for point, parent in zip(points[1:], PARENTS[1:], strict=True):
             cv2.line(mask, point, points[parent], 255, 9)
     for stack in (masks(), front):
-        figures = (figure for _, figure in stepping.frames_and_figures(saved(tmp_path, stack), ReadOptions()))
-        ((_, rhythm),) = stepping.walks(figures)
+        figures = (figure for _, figure in frames_and_figures(saved(tmp_path, stack), ReadOptions()))
+        ((_, rhythm),) = find_walks(figures)
         positions = simulate(0, 0, 40, 25, heading=0).positions()
         swing = np.abs(np.fft.rfft(positions[:, 6, 2] - positions[:, 0, 2], 16_000))
         assert 2 * rhythm.step == pytest.approx(16_000 / (200 + swing[200:].argmax()), rel=0.05)

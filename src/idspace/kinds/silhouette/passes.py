@@ -1,38 +1,61 @@
-"""Figures to passes: stretches of one whole walker going one way, at one size, centred, facing left."""
+"""Cutting a sequence of figures into passes, in each of which one whole walker goes one way."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from idspace.arrays import Array, runs
+from idspace.arrays import Array
+from idspace.kinds.silhouette.direction import crosses_view, needs_mirroring, one_way_stretches
+from idspace.kinds.silhouette.framing import with_head_and_feet
+from idspace.kinds.silhouette.normalisation import normalised
+from idspace.kinds.silhouette.smoothing import running_median
 from idspace.vision.figures import Figure
 
-HEIGHT, WIDTH = 64, 44
-FEWEST_FRAMES = 6
-LONGEST_TRACK = 1_000  # frames; a longer one is cut, so that memory stays bounded
-LONGEST_BREAK = 0.25  # seconds
-SIDEWAYS = 0.2  # body heights a second
-USUAL_STEP = 0.5  # seconds
-HEADS_TALL = 8  # an adult's height, in heads
-# Shares of the visible height, chosen on CASIA A and B masks with rows cut away. The head is 0.09-0.13 wide,
-# and what takes its place is about 0.2 once it is gone. The last row is 0.04-0.14 wide at the soles, about
-# 0.18 at the ankles and about 0.25 at the knees.
-WIDEST_HEAD = 0.15
-WIDEST_SOLES = 0.19
-LEAST_FLARE = 1.3  # wider soles still stand out from the ankles; a leg that is cut off gives 0.9-1.2
+FEWEST_FRAMES = 6  # of a pass
+LONGEST_TRACK = 1_000  # frames; a longer track is cut, so that memory stays bounded
+LONGEST_BREAK = 0.25  # seconds without a figure, after which a new track begins
+
+# A track shows several people if a second figure is seen in both this many frames and this share of them.
+CROWDED_FRAMES = 4
+CROWDED_SHARE = 0.08
+BROAD_SHARE = 0.7  # It also does if the figure is as wide as two bodies in more than this share.
+CROPPED_SHARE = 0.8  # Masks are already cropped if the figure fills the frame in more than this share.
+
+# The running medians of height and speed reach this far to each side of a frame.
+HEIGHT_SMOOTHING = 1 / 2  # seconds
+SPEED_SMOOTHING = 1 / 3  # seconds
+# A frame is taken for a segmentation error if its height is off the running median by this share or more.
+HEIGHT_TOLERANCE = 0.15
+CROPPED_HEIGHT_TOLERANCE = 0.3
+
 CROWDED = "two or more people are in view at once"
 CUT_OFF = "the walker is never wholly in view"
 
 
 @dataclass(frozen=True)
 class Pass:
-    frames: Array  # (frames, HEIGHT, WIDTH) float32 in 0-1, evenly timed
+    """A stretch in which one whole walker goes one way.
+
+    Attributes
+    ----------
+    frames : ndarray of shape (frames, 64, 44)
+        Silhouettes as float32 from 0 to 1: evenly timed, of one size, centred and facing left.
+    rate : float
+        Frames a second.
+    start : float
+        The time of the first frame, in seconds.
+    """
+
+    frames: Array
     rate: float
-    start: float  # seconds
+    start: float
+
+    @property
+    def end(self) -> float:
+        """The time at which the last frame ends, in seconds."""
+        return self.start + len(self.frames) / self.rate
 
 
 def find_passes(
@@ -45,116 +68,92 @@ def find_passes(
     figures : iterable of Figure or None
         The figure in each frame, where there is one.
     dropped : Counter
-        Is given the number of frames that were of no use, by reason.
+        The frames that are of no use are counted here, under `CROWDED` or `CUT_OFF`.
     tightly_framed : bool, default=False
         Whether the crown or the soles may touch the edge of the frame.
+
+    Yields
+    ------
+    Pass
+        Each pass, in order of time. It may or may not have a gait period.
     """
     for track in _tracks(figures):
-        crowded, broad = np.mean([(figure.crowded, figure.broad) for figure in track], axis=0)
-        # Two walkers who overlap look like one, and the one who stays may not be the one who came.
-        if crowded >= max(4 / len(track), 0.08) or broad > 0.7:
+        # The whole track is dropped, since two walkers who overlap look like one, and the one who is
+        # followed afterwards may not be the one who was followed before.
+        if _shows_several_people(track):
             dropped[CROWDED] += len(track)
             continue
-        cropped = np.mean([figure.fills_frame for figure in track]) > 0.8
+        cropped = bool(np.mean([figure.fills_frame for figure in track]) > CROPPED_SHARE)
         alone = [figure for figure in track if not (figure.crowded or figure.broad)]
-        if cropped:
-            whole = alone
-        elif tightly_framed:
-            whole = _with_head_and_feet(alone)
-        else:
-            whole = [figure for figure in alone if not figure.cut_off]
+        # In cropped masks every figure touches an edge, which then says nothing about missing parts.
+        whole = alone if cropped else _wholly_in_view(alone, tightly_framed)
         dropped[CUT_OFF] += len(track) - len(whole)
-        for stretch in _tracks(whole):
-            yield from _one_way(stretch, bool(cropped))
-
-
-def _with_head_and_feet(track: list[Figure]) -> list[Figure]:
-    """The figures that end in a head and in feet wherever they touch the top or the bottom of the frame."""
-    between_sides = [figure for figure in track if not figure.at_side]
-    if len(between_sides) < FEWEST_FRAMES:
-        return []
-    # Judge by a whole gait cycle around each frame, since in one frame a flat sole is as wide as two shins.
-    frame_gap = np.median(np.diff([figure.time for figure in between_sides]))
-    reach = min(round(USUAL_STEP / frame_gap), len(between_sides))
-    head_widths, sole_widths, flares = np.array([_end_shapes(figure) for figure in between_sides]).T
-    has_head = _running_median(head_widths, reach) <= WIDEST_HEAD
-    has_feet = _running_median(sole_widths, reach) <= WIDEST_SOLES
-    has_feet |= _running_median(flares, reach) >= LEAST_FLARE
-    return [
-        figure
-        for figure, head, feet in zip(between_sides, has_head, has_feet, strict=True)
-        if (head or not figure.at_top) and (feet or not figure.at_bottom)
-    ]
-
-
-def _end_shapes(figure: Figure) -> tuple[float, float, float]:
-    """Three ratios: head width to height, sole width to height, and sole width to ankle width."""
-    rows = len(figure.shape)
-    head_rows = rows // HEADS_TALL
-    widths = figure.shape.sum(axis=1) / 255
-    head = widths[:head_rows].mean()
-    soles = widths[-1]
-    ankles = widths[-head_rows : -head_rows // 2].mean()
-    return head / rows, soles / rows, soles / max(ankles, 1)
+        for unbroken in _tracks(whole):
+            yield from _passes_of_track(unbroken, cropped)
 
 
 def _tracks(figures: Iterable[Figure | None]) -> Iterator[list[Figure]]:
+    """Group figures that follow one another closely in time."""
     track: list[Figure] = []
     for figure in filter(None, figures):
-        if track and not (0 < figure.time - track[-1].time <= LONGEST_BREAK and len(track) < LONGEST_TRACK):
+        if track and not _continues(track, figure):
             yield track
             track = []
         track.append(figure)
-    yield from [track] if track else []
+    if track:
+        yield track
 
 
-def _one_way(track: list[Figure], cropped: bool) -> Iterator[Pass]:
+def _continues(track: list[Figure], figure: Figure) -> bool:
+    interval = figure.time - track[-1].time
+    return 0 < interval <= LONGEST_BREAK and len(track) < LONGEST_TRACK
+
+
+def _shows_several_people(track: list[Figure]) -> bool:
+    crowded_frames = sum(figure.crowded for figure in track)
+    broad_frames = sum(figure.broad for figure in track)
+    often_crowded = crowded_frames >= CROWDED_FRAMES and crowded_frames / len(track) >= CROWDED_SHARE
+    return often_crowded or broad_frames / len(track) > BROAD_SHARE
+
+
+def _wholly_in_view(track: list[Figure], tightly_framed: bool) -> list[Figure]:
+    if not tightly_framed:
+        return [figure for figure in track if not figure.cut_off]
+    between_sides = [figure for figure in track if not figure.at_side]
+    if len(between_sides) < FEWEST_FRAMES:
+        return []
+    return with_head_and_feet(between_sides)
+
+
+def _passes_of_track(track: list[Figure], cropped: bool) -> Iterator[Pass]:
+    """Cut an unbroken track where the walker turns, and normalise each part."""
     if len(track) < FEWEST_FRAMES:
         return
-    times, middles, heights = np.array([(f.time, f.middle, f.height) for f in track]).T
+    times, middles, heights = np.array([(figure.time, figure.middle, figure.height) for figure in track]).T
     rate = 1 / np.median(np.diff(times))
-    usual = _running_median(heights, round(rate / 2))
-    speed = _running_median(np.gradient(middles, times) / usual, round(rate / 3))
-    sideways = not cropped and np.quantile(np.abs(speed), 0.7) > SIDEWAYS
-    ways = [speed > SIDEWAYS / 2, speed < -SIDEWAYS / 2] if sideways else [np.ones(len(track), bool)]
-    sound = np.abs(heights / usual - 1) < (0.3 if cropped else 0.15)
-    for stretch in sorted((stretch for way in ways for stretch in runs(way)), key=lambda s: s.start):
-        kept = np.flatnonzero(sound[stretch]) + stretch.start
+
+    smooth_heights = running_median(heights, reach=round(HEIGHT_SMOOTHING * rate))
+    tolerance = CROPPED_HEIGHT_TOLERANCE if cropped else HEIGHT_TOLERANCE
+    well_segmented = np.abs(heights / smooth_heights - 1) < tolerance
+
+    raw_speeds = np.gradient(middles, times) / smooth_heights  # body heights a second, to the right
+    speeds = running_median(raw_speeds, reach=round(SPEED_SMOOTHING * rate))
+    crossing = not cropped and crosses_view(speeds)
+    stretches = one_way_stretches(speeds) if crossing else [slice(0, len(track))]
+
+    for stretch in stretches:
+        kept = stretch.start + np.flatnonzero(well_segmented[stretch])
         if len(kept) < FEWEST_FRAMES:
             continue
-        frames = np.stack([normalised(track[index]) for index in kept])
-        even = np.arange(times[kept[0]], times[kept[-1]] + 0.5 / rate, 1 / rate)
-        frames = frames[np.interp(even, times[kept], np.arange(len(kept))).round().astype(int)] / np.float32(
-            255
-        )
-        growth = np.log(usual[kept[-1]] / usual[kept[0]])
-        # From behind, a walker is the mirror image of the view from the front.
-        mirror = (
-            speed[kept].mean() > 0 if sideways else growth < 0 if abs(growth) > 0.2 else _faces_right(frames)
-        )
-        yield Pass(frames[:, :, ::-1] if mirror else frames, rate, even[0])
+        silhouettes = np.stack([normalised(track[index]) for index in kept])
+        frames = _evenly_timed(silhouettes, times[kept], rate) / np.float32(255)
+        mirror = speeds[kept].mean() > 0 if crossing else needs_mirroring(frames, smooth_heights[kept])
+        yield Pass(frames[:, :, ::-1] if mirror else frames, rate, start=times[kept[0]])
 
 
-def _running_median(values: Array, reach: int) -> Array:
-    padded = np.pad(values, reach, mode="reflect")
-    return np.asarray(np.median(sliding_window_view(padded, 2 * reach + 1), axis=1))
-
-
-def normalised(figure: Figure) -> Array:
-    """The figure, as tall as the frame, about the middle of its upper body."""
-    zoom = HEIGHT / figure.height
-    size = max(1, round(figure.width * zoom)), HEIGHT
-    shape = cv2.resize(figure.shape, size, interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR)
-    stretch = figure.width * zoom / size[0]
-    shift = WIDTH / 2 - (figure.middle - figure.left) * zoom + (stretch - 1) / 2
-    return cv2.warpAffine(shape, np.array([[stretch, 0, shift], [0, 1, 0]]), (WIDTH, HEIGHT))
-
-
-def _faces_right(frames: Array) -> bool:
-    """With the body held still, the foot on the ground slides backwards."""
-    soles = frames[:, -HEIGHT // 16 :].mean(axis=1)
-    reach = WIDTH // 10
-    slides = [
-        np.sum(soles[1:, s:] * soles[:-1, :-s] - soles[1:, :-s] * soles[:-1, s:]) for s in range(1, reach + 1)
-    ]
-    return bool(np.sum(slides) < 0)
+def _evenly_timed(frames: Array, times: Array, rate: float) -> Array:
+    """Resample at `rate` frames a second. The nearest frame fills each gap."""
+    half_frame = 0.5 / rate  # takes in the last frame, whatever the rounding
+    even_times = np.arange(times[0], times[-1] + half_frame, 1 / rate)
+    nearest = np.interp(even_times, times, np.arange(len(frames))).round().astype(int)
+    return np.asarray(frames[nearest])

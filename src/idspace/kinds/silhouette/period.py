@@ -1,59 +1,128 @@
-"""The gait period of a pass, from any side."""
+"""The gait period of a pass, from the autocorrelation of the legs. It is found from any view."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from idspace.arrays import Array, flat
+from idspace.peaks import local_maxima, parabolic_offset
 
-SHORTEST_STEP, LONGEST_STEP = 0.2, 0.85  # seconds
-LEAST_RHYTHM = 0.08
+SHORTEST_STEP = 0.2  # seconds, or 300 steps a minute
+LONGEST_STEP = 0.85  # seconds, or about 70 steps a minute
+SHORTEST_LAG = 2  # frames; no shorter period can be sampled
+
+# The trend of each pixel is a polynomial in time, which gains a degree for every so many frames.
+FRAMES_PER_DEGREE = 30
+HIGHEST_DEGREE = 3
+
+# A peak of the autocorrelation is judged by its contrast: how far it rises above the value at half its lag.
+LEAST_CONTRAST = 0.08
+# Multiples of the period give peaks too, so the first peak with this share of the best contrast is taken.
+SHARE_OF_BEST_CONTRAST = 0.6
+
+EPSILON = 1e-9  # guards against division by zero
 
 
 @dataclass(frozen=True)
 class Rhythm:
-    step: float  # frames in half a gait cycle
-    signal: Array  # (frames,), highest where the legs are farthest apart
+    """The gait period of a pass, and the phase of each frame.
+
+    Attributes
+    ----------
+    step : float
+        The number of frames in a step, which is half a gait cycle.
+    signal : ndarray of shape (frames,)
+        The spread of the legs, with unit variance. It is highest where they are farthest apart.
+    """
+
+    step: float
+    signal: Array
 
 
 def find_rhythm(frames: Array, rate: float) -> Rhythm | None:
-    """The first lag at which the legs look the same again; None if there is none.
+    """Find the gait period, as the first lag at which the legs look the same again.
 
-    Adding each frame's mirror image makes left and right steps alike from the side and from the front.
-    Where they still differ, the lag is too long for a step, and is a whole cycle.
+    Parameters
+    ----------
+    frames : ndarray of shape (frames, height, width)
+        Normalised silhouettes from 0 to 1, evenly timed.
+    rate : float
+        Frames a second.
+
+    Returns
+    -------
+    Rhythm or None
+        None if the legs do not repeat at the pace of a walk.
     """
-    count, height, width = frames.shape
+    leg_images = _symmetric_legs(frames)
+    legs = _detrended(flat(leg_images))
+    longest_cycle = 2 * LONGEST_STEP
+    period = _period(legs, shortest=int(SHORTEST_STEP * rate), longest=int(longest_cycle * rate))
+    if period is None:
+        return None
+    # Where left and right steps still look different, the period is a whole gait cycle.
+    step = period / 2 if period > LONGEST_STEP * rate else period
+    return Rhythm(step, _leg_spread(legs, step, leg_images.shape[1:]))
+
+
+def _symmetric_legs(frames: Array) -> Array:
+    """The lower half of each frame, summed over blocks of 2x2 pixels and added to its mirror image.
+
+    The mirror image makes left and right steps look alike from the front, as they do from the side.
+    """
+    height = frames.shape[1]
     legs = frames[:, height // 2 :]
     legs = legs[:, ::2] + legs[:, 1::2]
     legs = legs[:, :, ::2] + legs[:, :, 1::2]
-    legs = flat(legs + legs[:, :, ::-1])
-    trend = np.linalg.qr(np.vander(np.linspace(-1, 1, count), 1 + min(3, count // 30)))[0]
-    legs = legs - trend @ (trend.T @ legs)
-    lag = _first_return(legs, int(SHORTEST_STEP * rate), int(2 * LONGEST_STEP * rate))
-    if lag is None:
-        return None
-    step = lag / 2 if lag > LONGEST_STEP * rate else lag
-    wave = np.exp(2j * np.pi * np.arange(count) / step) @ legs
-    pattern = (wave * np.exp(-0.5j * np.angle(wave @ wave))).real  # the change that has this period
-    outward = np.tile(np.abs(np.linspace(-1, 1, width // 2)), height // 4)
-    outward -= np.average(outward, weights=np.abs(pattern) + 1e-9)
-    signal = legs @ pattern * np.sign(pattern @ outward)
-    return Rhythm(step, signal / (signal.std() + 1e-9))
+    return np.asarray(legs + legs[:, :, ::-1])
 
 
-def _first_return(series: Array, shortest: int, longest: int) -> float | None:
+def _detrended(series: Array) -> Array:
+    """Subtract from each column its least-squares polynomial, to remove slow changes such as of the view."""
+    degree = min(HIGHEST_DEGREE, len(series) // FRAMES_PER_DEGREE)
+    powers = np.vander(np.linspace(-1, 1, len(series)), degree + 1)
+    basis, _ = np.linalg.qr(powers)
+    return np.asarray(series - basis @ (basis.T @ series))
+
+
+def _period(series: Array, shortest: int, longest: int) -> float | None:
+    """The lag of the first clear peak in the autocorrelation of `series` (frames, pixels), in frames."""
+    frame_count = len(series)
     products = series @ series.T
-    if products.trace() < len(series):  # less change than a pixel a frame
+    stands_still = products.trace() < frame_count  # less than one pixel's worth of change in a frame
+    if stands_still:
         return None
-    lags = np.arange(max(2, shortest), min(longest + 1, len(series) - 2))
-    likeness = np.array([products.diagonal(lag).mean() for lag in range(min(longest + 2, len(series)))])
-    likeness /= likeness[0]
-    # How much more alike frames are a lag apart than half of it apart, which slow change does not fake.
-    contrast = likeness[lags] - (likeness[lags // 2] + likeness[(lags + 1) // 2]) / 2
-    peaks = (likeness[lags] >= likeness[lags - 1]) & (likeness[lags] > likeness[lags + 1])
-    peaks &= contrast > LEAST_RHYTHM
-    if not peaks.any():
+
+    # One lag beyond the longest is needed to tell whether that is a peak.
+    all_lags = range(min(longest + 2, frame_count))
+    autocorrelation = np.array([products.diagonal(lag).mean() for lag in all_lags])
+    autocorrelation /= autocorrelation[0]
+
+    # Periodic motion is least like itself at half its period. Drift only grows less alike with the lag, so
+    # its contrast is negative however high its autocorrelation is.
+    lags = np.arange(max(SHORTEST_LAG, shortest), min(longest + 1, frame_count - 2))
+    at_half_lag = (autocorrelation[lags // 2] + autocorrelation[(lags + 1) // 2]) / 2
+    contrast = autocorrelation[lags] - at_half_lag
+
+    is_peak = local_maxima(autocorrelation)[lags] & (contrast > LEAST_CONTRAST)
+    if not is_peak.any():
         return None
-    lag = lags[peaks & (contrast >= 0.6 * contrast[peaks].max())][0]
-    before, at, after = likeness[lag - 1 : lag + 2]
-    return float(lag + (before - after) / (2 * (before - 2 * at + after)))
+    is_clear = contrast >= SHARE_OF_BEST_CONTRAST * contrast[is_peak].max()
+    lag = lags[is_peak & is_clear][0]
+    return float(lag + parabolic_offset(*autocorrelation[lag - 1 : lag + 2]))
+
+
+def _leg_spread(legs: Array, step: float, image_shape: tuple[int, ...]) -> Array:
+    """Project each row of `legs` (frames, pixels) on the pattern of pixels that changes once a step."""
+    fourier_coefficients = np.exp(2j * np.pi * np.arange(len(legs)) / step) @ legs
+    # The pixels change nearly in phase or in antiphase, so their coefficients lie near one line in the
+    # complex plane. Half the angle of the sum of their squares is the direction of that line.
+    phase = np.angle(fourier_coefficients @ fourier_coefficients) / 2
+    pattern = (fourier_coefficients * np.exp(-1j * phase)).real
+
+    # That leaves the sign open. Legs that part fill the outer pixels and empty the inner ones.
+    rows, columns = image_shape
+    outwardness = np.tile(np.abs(np.linspace(-1, 1, columns)), rows)
+    outwardness -= np.average(outwardness, weights=np.abs(pattern) + EPSILON)
+    spread = legs @ pattern * np.sign(pattern @ outwardness)
+    return np.asarray(spread / (spread.std() + EPSILON))

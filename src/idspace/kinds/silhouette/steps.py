@@ -1,127 +1,120 @@
-"""A video or a sequence of masks to averaged silhouettes, one for each step."""
+"""Averaging a walk's silhouettes over each step, as a gait energy image does over a gait cycle."""
 
-from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
 from idspace.arrays import Array
-from idspace.errors import InputError
-from idspace.io.masks import read_masks
 from idspace.kinds.observation import Observation
 from idspace.kinds.options import ReadOptions
-from idspace.kinds.silhouette.passes import CROWDED, CUT_OFF, Pass, find_passes
-from idspace.kinds.silhouette.period import Rhythm, find_rhythm
+from idspace.kinds.silhouette.passes import Pass
+from idspace.kinds.silhouette.period import Rhythm
 from idspace.kinds.silhouette.samples import SilhouetteSteps
-from idspace.vision.figures import Figure, find_figure
+from idspace.kinds.silhouette.walks import find_walks, frames_and_figures
 
-MASK_RATE = 25  # frames a second, unless the user gives a rate
-MOST_STEPS = 64  # of one recording
-RESERVE_FRAMES = 2_000  # kept for a second look; at MASK_RATE, they hold more than MOST_STEPS
-NO_RHYTHM = (
-    "the figure does not repeat a step, as a walker does; "
-    "if this is slow motion, or its frame rate is misstated, give the rate of filming with --rate"
-)
+MOST_STEPS = 64  # kept of one recording, so that memory does not grow with its length
+STEPS_PER_CYCLE = 2
+LEAST_WEIGHT = 1e-9  # of a frame, so that a step's weights never sum to zero
 
 
 def observe_walker(content: Path | Array, options: ReadOptions) -> Observation:
-    """The walker in a video or in masks."""
+    """Observe the walker in a video or in masks.
+
+    Parameters
+    ----------
+    content : Path or ndarray
+        A video, a folder of masks, or a stack of masks in a file or in memory.
+    options : ReadOptions
+        Only `rate` is used.
+
+    Returns
+    -------
+    Observation
+        The averaged silhouettes of the steps, and the times at which walking starts and ends.
+
+    Raises
+    ------
+    InputError
+        If no walk is found.
+    """
     times: list[float] = []
 
-    def timed(passes: Iterable[tuple[Pass, Rhythm]]) -> Iterator[tuple[Pass, Rhythm]]:
-        for walk, rhythm in passes:
-            times.extend([walk.start, walk.start + len(walk.frames) / walk.rate])
+    def noting_times(walks: Iterable[tuple[Pass, Rhythm]]) -> Iterator[tuple[Pass, Rhythm]]:
+        # The walks are streamed, since a long video has too many frames to hold.
+        for walk, rhythm in walks:
+            times.extend([walk.start, walk.end])
             yield walk, rhythm
 
-    samples = averaged_steps(timed(walks(figure for _, figure in frames_and_figures(content, options))))
+    figures = (figure for _, figure in frames_and_figures(content, options))
+    samples = averaged_steps(noting_times(find_walks(figures)))
     return Observation(samples, start=round(float(min(times)), 3), end=round(float(max(times)), 3))
 
 
-def frames_and_figures(content: Path | Array, options: ReadOptions) -> Iterator[tuple[Array, Figure | None]]:
-    """Each frame, with the figure that is found in it."""
-    if not isinstance(content, Path) or content.is_dir() or content.suffix.lower() == ".npy":
-        for index, mask in enumerate(read_masks(content)):
-            yield mask, find_figure(mask, index / (options.rate or MASK_RATE))
-    else:
-        from idspace.io.video import read_frames
-        from idspace.vision.foreground import segment
+def averaged_steps(walks: Iterable[tuple[Pass, Rhythm]]) -> SilhouetteSteps:
+    """Average the silhouettes of each step.
 
-        yield from segment(read_frames(content, options.rate))
+    Whenever more than `MOST_STEPS` are held, every other gait cycle is dropped. Those that are kept are thus
+    spread evenly over the recording, although its length is not known in advance.
 
+    Parameters
+    ----------
+    walks : iterable of (Pass, Rhythm)
+        At least one pass, each with its gait period.
 
-def walks(figures: Iterable[Figure | None]) -> Iterator[tuple[Pass, Rhythm]]:
-    """The passes that have a gait period. If there is none, the error gives the commonest reason.
-
-    A figure at the edge of the frame may have lost a part, so it is used only if there is no other walk.
-    """
-    found = False
-    reserve: deque[Figure] = deque(maxlen=RESERVE_FRAMES)
-
-    def remembered() -> Iterator[Figure]:
-        for figure in filter(None, figures):
-            if not found:
-                reserve.append(figure)
-            yield figure
-
-    dropped: Counter[str] = Counter()
-    for walk in _with_rhythm(find_passes(remembered(), dropped), dropped):
-        found = True
-        yield walk
-    if not found and dropped[CUT_OFF]:
-        dropped = Counter({CROWDED: dropped[CROWDED]})
-        for walk in _with_rhythm(find_passes(reserve, dropped, tightly_framed=True), dropped):
-            found = True
-            yield walk
-    if not found:
-        raise InputError(f"no gait cycle found: {_commonest_reason(dropped)}")
-
-
-def _with_rhythm(passes: Iterable[Pass], dropped: Counter[str]) -> Iterator[tuple[Pass, Rhythm]]:
-    for walk in passes:
-        rhythm = find_rhythm(walk.frames, walk.rate)
-        if rhythm:
-            yield walk, rhythm
-        else:
-            dropped[NO_RHYTHM] += len(walk.frames)
-
-
-def _commonest_reason(dropped: Counter[str]) -> str:
-    if dropped[CROWDED]:
-        return CROWDED
-    cut_off = dropped[CUT_OFF] // 2  # counts for less, since every pass starts and ends so
-    if not cut_off and not dropped[NO_RHYTHM]:
-        return "no moving figure is seen for a whole step"
-    return CUT_OFF if cut_off >= dropped[NO_RHYTHM] else NO_RHYTHM
-
-
-def averaged_steps(passes: Iterable[tuple[Pass, Rhythm]]) -> SilhouetteSteps:
-    """For each step: its mean image, and means that favour the legs together and the legs apart.
-
-    Past MOST_STEPS, every other pair of steps is dropped, so that memory does not grow with length.
+    Returns
+    -------
+    SilhouetteSteps
+        For each step, its mean image and two weighted means, which favour legs together and legs apart.
     """
     kept: list[tuple[int, Array]] = []
-    pairs, every = 0, 1
-    for walk, rhythm in passes:
-        for index, images in enumerate(_step_images(walk.frames, rhythm)):
-            pairs += index % 2 == 0
-            if (pairs - 1) % every == 0:
-                kept.append((pairs - 1, images))
-            if len(kept) > MOST_STEPS:
-                every *= 2
-                kept = [entry for entry in kept if entry[0] % every == 0]
+    keep_every = 1  # gait cycles
+    for cycle, images in _steps_by_cycle(walks):
+        if cycle % keep_every == 0:
+            kept.append((cycle, images))
+        if len(kept) > MOST_STEPS:
+            keep_every *= 2
+            kept = [(number, step) for number, step in kept if number % keep_every == 0]
     cycles, steps = zip(*kept, strict=True)
     return SilhouetteSteps(np.array(steps), np.array(cycles))
 
 
+def _steps_by_cycle(walks: Iterable[tuple[Pass, Rhythm]]) -> Iterator[tuple[int, Array]]:
+    """Yield each step's images after the number of its gait cycle. No cycle spans two passes."""
+    cycle = -1
+    for walk, rhythm in walks:
+        for index, images in enumerate(_step_images(walk.frames, rhythm)):
+            if index % STEPS_PER_CYCLE == 0:
+                cycle += 1
+            yield cycle, images
+
+
 def _step_images(frames: Array, rhythm: Rhythm) -> Array:
-    """(steps, 3, height, width) uint8. Steps are spread evenly over the pass, and may overlap a little."""
-    count, length = len(frames), min(rhythm.step, len(frames))
-    starts = np.linspace(0, count - length, round((count - length) / length) + 1)[:, None]
-    inside = (np.minimum(np.arange(count) + 1, starts + length) - np.maximum(np.arange(count), starts)).clip(
-        0
-    )
-    apart = inside @ (rhythm.signal[:, None] < rhythm.signal) / length  # rank within the step, 0-1
-    weights = inside[:, None] * np.stack([np.ones_like(apart), (1 - apart) ** 2, apart**2], axis=1) + 1e-9
-    images = np.tensordot((weights / weights.sum(axis=2, keepdims=True)).astype(np.float32), frames, 1)
+    """The three averages of each step of a pass, as uint8 of shape (steps, 3, height, width)."""
+    step_length = min(rhythm.step, len(frames))
+    in_step = _step_membership(len(frames), step_length)
+
+    # Rank each frame among the frames of each step, from 0 (legs together) to 1 (legs apart). Unlike the
+    # signal itself, a rank does not depend on the view or on the length of the stride.
+    is_narrower = rhythm.signal[:, None] < rhythm.signal
+    spread = in_step @ is_narrower / step_length
+    phase_weights = np.stack([np.ones_like(spread), (1 - spread) ** 2, spread**2], axis=1)
+
+    weights = in_step[:, None] * phase_weights + LEAST_WEIGHT
+    weights /= weights.sum(axis=2, keepdims=True)
+    images = np.tensordot(weights.astype(np.float32), frames, axes=1)
     return np.asarray(np.rint(255 * images), dtype=np.uint8)
+
+
+def _step_membership(frame_count: int, step_length: float) -> Array:
+    """The share of each frame that lies in each step, of shape (steps, frames).
+
+    A step need not last a whole number of frames. The steps are spread evenly from the start of the pass to
+    its end, so they may overlap or leave gaps.
+    """
+    last_start = frame_count - step_length
+    step_count = round(last_start / step_length) + 1
+    step_starts = np.linspace(0, last_start, step_count)[:, None]
+    frame_starts = np.arange(frame_count)
+    overlap = np.minimum(frame_starts + 1, step_starts + step_length) - np.maximum(frame_starts, step_starts)
+    return np.asarray(overlap.clip(0))
