@@ -12,7 +12,8 @@ from idspace.io.outputs import CHART, CSV_TABLE, LATEX_TABLE, REPORT
 from idspace.io.recordings import AnyPath
 from idspace.names import printable
 from idspace.report.charts import charts
-from idspace.report.tables import Table, tables
+from idspace.report.table_formats import Table
+from idspace.report.tables import tables
 
 
 class Report:

@@ -17,12 +17,13 @@ from idspace.names import printable
 from idspace.notes import collecting_notes
 from idspace.report.style import styled
 
-MOST_RECORDINGS = 6
+MOST_RECORDINGS = 6  # in one picture
 WIDTH = 10  # inches
 DOTS_PER_INCH = 110
 TITLE_WIDTH = 110  # characters
-# How each format is marked as ours, so that a later picture may replace it.
-MARKS: dict[str, dict[str, Any]] = {
+
+# The arguments of `savefig` that name idspace as a file's maker. Only such a file is ever overwritten.
+MAKER_TAGS: dict[str, dict[str, Any]] = {
     ".png": {"metadata": {"Software": MAKER}},
     ".jpg": {"pil_kwargs": {"comment": MAKER}},
     ".svg": {"metadata": {"Creator": MAKER}},
@@ -31,36 +32,70 @@ MARKS: dict[str, dict[str, Any]] = {
 
 
 def check_picture(path: AnyPath, recordings: Sequence[Recording]) -> None:
-    """Refuse `path` unless a picture of `recordings` can be written there."""
-    if Path(path).suffix.lower() not in MARKS:
-        raise IdspaceError(f"a picture's name must end in one of {', '.join(MARKS)}", path)
+    """Check that a picture can be written, before any recording is read.
+
+    Parameters
+    ----------
+    path : path
+        Where the picture is to go.
+    recordings : sequence of Recording
+        What it is to show. None of their files may be overwritten.
+
+    Raises
+    ------
+    IdspaceError
+        If the name has no known ending, or a picture may not be written there.
+    """
+    if Path(path).suffix.lower() not in MAKER_TAGS:
+        raise IdspaceError(f"a picture's name must end in one of {', '.join(MAKER_TAGS)}", path)
     PICTURE.check(path, inputs=[recording.path for recording in recordings if recording.path])
 
 
 def write_picture(
     recordings: Sequence[Recording], kind: Kind[Any], options: ReadOptions, path: AnyPath
 ) -> None:
-    """Draw a panel for each of the first recordings, under its name and any reason for refusing it."""
+    """Draw a panel for each recording, under its name and any reason for refusing it.
+
+    Parameters
+    ----------
+    recordings : sequence of Recording
+        The first `MOST_RECORDINGS` of these are shown.
+    kind : Kind
+        Their kind, which draws each panel.
+    options : ReadOptions
+        How to read them.
+    path : path
+        A file that has passed `check_picture`. Its ending decides the format.
+    """
     shown = recordings[:MOST_RECORDINGS]
-    ending, file = Path(path).suffix.lower(), io.BytesIO()
+    ending = Path(path).suffix.lower()
+    file = io.BytesIO()
     with styled():
         figure = Figure(figsize=(WIDTH, kind.preview_height * len(shown)), layout="constrained")
-        for panel, recording in zip(figure.subfigures(len(shown), squeeze=False).flat, shown, strict=True):
-            name = "/".join(Path(recording.name).parts[-2:])
-            refusal = _draw(panel, recording, kind, options)
-            title = f"{name}: {refusal}" if refusal else name
-            panel.suptitle(fill(printable(title), TITLE_WIDTH), x=0.01, ha="left", weight="bold")
-        figure.savefig(file, format=ending[1:], dpi=DOTS_PER_INCH, **MARKS[ending])
+        panels = figure.subfigures(len(shown), squeeze=False).flat
+        for panel, recording in zip(panels, shown, strict=True):
+            refusal = _draw_preview(panel, recording, kind, options)
+            panel.suptitle(_title(recording, refusal), x=0.01, ha="left", weight="bold")
+        figure.savefig(file, format=ending.removeprefix("."), dpi=DOTS_PER_INCH, **MAKER_TAGS[ending])
     PICTURE.write(path, file.getvalue())
 
 
-def _draw(panel: SubFigure, recording: Recording, kind: Kind[Any], options: ReadOptions) -> str | None:
-    """Returns why the recording is refused, if it is."""
+def _draw_preview(
+    panel: SubFigure, recording: Recording, kind: Kind[Any], options: ReadOptions
+) -> str | None:
+    """Draw as much as can be read, and return the reason if the recording is refused."""
     if isinstance(recording, UnreadableRecording):
         return recording.cause
     try:
-        with reading(recording.name), collecting_notes():  # its notes were given when it was read
+        # The notes are discarded, since the user was given them when the recording was first read.
+        with reading(recording.name), collecting_notes():
             kind.preview(panel, recording, options)
     except InputError as error:
         return error.cause
     return None
+
+
+def _title(recording: Recording, refusal: str | None) -> str:
+    folder_and_file = "/".join(Path(recording.name).parts[-2:])
+    title = f"{folder_and_file}: {refusal}" if refusal else folder_and_file
+    return fill(printable(title), TITLE_WIDTH)

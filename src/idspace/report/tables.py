@@ -1,122 +1,130 @@
-"""An evaluation's tables, and how they are written as text, CSV and LaTeX."""
+"""Laying out an evaluation's figures in tables, with a row for each result."""
 
-import csv
-import io
-import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from idspace.names import printable
+from idspace.report.table_formats import Table
 
 if TYPE_CHECKING:
-    from idspace.evaluation import Evaluation
+    from idspace.evaluation import Evaluation, Result
 
-# The key in a result's figures, the heading, and the format.
-COLUMNS = [
-    ("rank1", "Rank-1", "%"),
-    ("rank1_interval", "95% interval", "%"),
-    ("rank5", "Rank-5", "%"),
-    ("eer", "EER", "%"),
-    ("eer_interval", "95% interval", "%"),
-    ("fnmr_at_fmr", "FNMR at 1% FMR", "%"),
-    ("auc", "AUC", ".3f"),
-    ("map", "MAP", ".3f"),
-    ("failed", "Failed", "%"),
+PERCENT = "%"  # the format of a rate: in per cent, to one decimal place and without the sign
+
+
+class Column(NamedTuple):
+    """Where a column's figure is found, and how it is shown.
+
+    Attributes
+    ----------
+    key : str
+        The figure's key in `Result.figures`.
+    heading : str
+        The column's heading.
+    number_format : str, default=PERCENT
+        `PERCENT`, or a specification for `format`.
+    probe_set : str, optional
+        The probe set, fold or run whose figure it is. By default it is the figure of all of them together.
+    """
+
+    key: str
+    heading: str
+    number_format: str = PERCENT
+    probe_set: str | None = None
+
+
+COMPARISON = [
+    Column("rank1", "Rank-1"),
+    Column("rank1_interval", "95% interval"),
+    Column("rank5", "Rank-5"),
+    Column("eer", "EER"),
+    Column("eer_interval", "95% interval"),
+    Column("fnmr_at_fmr", "FNMR at 1% FMR"),
+    Column("auc", "AUC", ".3f"),
+    Column("map", "MAP", ".3f"),
+    Column("failed", "Failed"),
+]
+MEANS_OVER_SETS = [
+    Column("rank1_plain_mean", "Plain mean"),
+    Column("rank1_sd", "SD"),
+    Column("rank1", "Weighted mean"),
 ]
 OPEN_SET = [
-    ("fnir_at_fpir", "FNIR at 1% FPIR", "%"),
-    ("named", "Named at a stated 1%", "%"),
-    ("fpir", "Measured FPIR", "%"),
+    Column("fnir_at_fpir", "FNIR at 1% FPIR"),
+    Column("named", "Named at a stated 1%"),
+    Column("fpir", "Measured FPIR"),
 ]
-SEPARABILITY = [("dbi", "DBI", ".3g"), ("di", "DI", ".3g"), ("sc", "SC", ".3f"), ("fdr", "FDR", ".3g")]
-MEANS = [("rank1_plain_mean", "Plain mean", "%"), ("rank1_sd", "SD", "%"), ("rank1", "Weighted mean", "%")]
-LATEX = {
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "*": "{*}",
-}
-
-
-class Table(NamedTuple):
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
-    text_columns: int = 1  # these come first and are set left; numbers are set right
-
-    def csv(self) -> str:
-        from idspace.io.text import as_cell
-
-        file = io.StringIO()
-        csv.writer(file, lineterminator="\n").writerows(
-            [as_cell(printable(cell)) for cell in row] for row in (self.header, *self.rows)
-        )
-        return file.getvalue()
-
-    def latex(self) -> str:
-        def line(row: Sequence[str]) -> str:
-            return (
-                " & ".join(
-                    re.sub(r"[\\~^<>|\[*&%$#_{}]", lambda m: LATEX.get(m[0], "\\" + m[0]), printable(cell))
-                    for cell in row
-                )
-                + r" \\"
-            )
-
-        layout = ("l" * self.text_columns).ljust(len(self.header), "r")
-        return "\n".join(
-            [
-                rf"\begin{{tabular}}{{{layout}}}",
-                r"\hline",
-                line(self.header),
-                r"\hline",
-                *map(line, self.rows),
-                r"\hline",
-                r"\end{tabular}",
-                "",
-            ]
-        )
+SEPARABILITY = [
+    Column("dbi", "DBI", ".3g"),  # Davies-Bouldin index
+    Column("di", "DI", ".3g"),  # Dunn index
+    Column("sc", "SC", ".3f"),  # silhouette coefficient
+    Column("fdr", "FDR", ".3g"),  # Fisher's discriminant ratio
+]
 
 
 def tables(evaluation: "Evaluation") -> dict[str, Table]:
-    """Those that have figures, by the name of their file."""
+    """Make every table for which an evaluation has figures.
+
+    Parameters
+    ----------
+    evaluation : Evaluation
+        Results that ended in an error are left out.
+
+    Returns
+    -------
+    dict of str to Table
+        The tables by the names of their files, in the order of the report.
+    """
     results = [result for result in evaluation.results if not result.error]
-    figures = [
-        r.figures
-        | {
-            name: each["rank1"]
-            for name, each in r.figures.get("sets", {}).items()
-            for name in [f"set {name}"]
-        }
-        for r in results
-    ]
-
-    def table(title: str, columns: list[tuple[str, str, str]]) -> Table:
-        columns = [column for column in columns if any(column[0] in each for each in figures)]
-        rows = [
-            [r.label, *(_cell(each.get(key), form) for key, _, form in columns)]
-            for r, each in zip(results, figures, strict=True)
-        ]
-        return Table(title, ["Method", *(heading for _, heading, _ in columns)], rows)
-
-    sets = [
-        (key, key[4:], "%")
-        for key in dict.fromkeys(key for each in figures for key in each if key.startswith("set "))
-    ]
-    found = {
-        "comparison": table("Comparison (rates in %)", COLUMNS),
-        "sets": table("Rank-1 of each probe set, fold or run (%)", sets + MEANS if len(sets) > 1 else []),
-        "open-set": table("With strangers among the probes (%)", OPEN_SET),
-        "separability": table("Class separability of the probes' templates", SEPARABILITY),
+    layouts = {
+        "comparison": ("Comparison (rates in %)", COMPARISON),
+        "sets": ("Rank-1 of each probe set, fold or run (%)", _columns_by_set(results)),
+        "open-set": ("With strangers among the probes (%)", OPEN_SET),
+        "separability": ("Class separability of the probes' templates", SEPARABILITY),
     }
-    return {name: each for name, each in found.items() if len(each.header) > 1}
+    made = {}
+    for name, (title, columns) in layouts.items():
+        filled = [column for column in columns if _has_figures(column, results)]
+        if filled:
+            made[name] = _table(title, filled, results)
+    return made
 
 
-def _cell(value: Any, form: str) -> str:
-    if isinstance(value, tuple):
-        return "-".join(_cell(end, form) for end in value)
-    return "" if value is None else f"{100 * value:.1f}" if form == "%" else format(value, form)
+def _columns_by_set(results: Sequence["Result"]) -> list[Column]:
+    """A column for each probe set, and their means. A single set has none, as the comparison shows it."""
+    names = dict.fromkeys(name for result in results for name in result.figures.get("sets", {}))
+    if len(names) < 2:
+        return []
+    return [Column("rank1", heading=name, probe_set=name) for name in names] + MEANS_OVER_SETS
+
+
+def _has_figures(column: Column, results: Sequence["Result"]) -> bool:
+    return any(column.key in _figures_for(column, result) for result in results)
+
+
+def _figures_for(column: Column, result: "Result") -> dict[str, Any]:
+    """The figures among which `column` looks for its own."""
+    if column.probe_set is None:
+        return result.figures
+    figures_by_set: dict[str, dict[str, Any]] = result.figures.get("sets", {})
+    return figures_by_set.get(column.probe_set, {})
+
+
+def _table(title: str, columns: Sequence[Column], results: Sequence["Result"]) -> Table:
+    header = ["Method", *(column.heading for column in columns)]
+    rows = [[result.label, *(_cell(column, result) for column in columns)] for result in results]
+    return Table(title, header, rows)
+
+
+def _cell(column: Column, result: "Result") -> str:
+    figure = _figures_for(column, result).get(column.key)
+    if isinstance(figure, tuple):  # an interval
+        return "-".join(_number(end, column.number_format) for end in figure)
+    return _number(figure, column.number_format)
+
+
+def _number(value: float | None, number_format: str) -> str:
+    if value is None:
+        return ""
+    if number_format == PERCENT:
+        return f"{100 * value:.1f}"
+    return format(value, number_format)
