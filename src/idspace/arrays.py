@@ -7,84 +7,261 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
-Arrays: TypeAlias = dict[str, Array]  # how samples and models are stored
+Arrays: TypeAlias = dict[str, Array]  # Samples and models are stored as arrays under names.
 Item = TypeVar("Item")
 
 
 def unit(vectors: Array, axis: int | tuple[int, ...] = -1) -> Array:
-    """Scale to length 1 along `axis`; a zero vector stays zero."""
-    length = np.sqrt(np.square(vectors).sum(axis=axis, keepdims=True))
-    return np.asarray(vectors / np.where(length > 0, length, 1))
+    """Scale vectors to a Euclidean length of 1. A zero vector stays zero.
+
+    Parameters
+    ----------
+    vectors : ndarray
+    axis : int or tuple of int, default=-1
+        The axis or axes that one vector spans.
+
+    Returns
+    -------
+    ndarray of the shape of `vectors`
+    """
+    lengths = np.sqrt(np.square(vectors).sum(axis=axis, keepdims=True))
+    return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
 
 
 def flat(stack: Array) -> Array:
-    """One row for each item of the first axis."""
+    """Flatten each item of a stack into a row.
+
+    Parameters
+    ----------
+    stack : ndarray of shape (items, ...)
+
+    Returns
+    -------
+    ndarray of shape (items, values)
+    """
     return stack.reshape(len(stack), -1)
 
 
 def group_members(groups: Array, order: Array | None = None) -> list[Array]:
-    """The indices in each group, in the sorted order of the groups. Within one, they follow `order`."""
-    order = np.arange(len(groups)) if order is None else order
-    order = order[np.argsort(groups[order], kind="stable")]
-    return np.split(order, np.unique(groups[order], return_index=True)[1][1:])
+    """Find the indices of the items in each group.
+
+    Parameters
+    ----------
+    groups : ndarray of shape (items,)
+        The label of each item's group.
+    order : ndarray of int, optional
+        The indices of the items, in the order that they should have within a group. By default they rise.
+
+    Returns
+    -------
+    list of ndarray of int
+        One for each group, in the sorted order of the labels.
+
+    Examples
+    --------
+    >>> group_members(np.array(["b", "a", "b"]))
+    [array([1]), array([0, 2])]
+    """
+    if order is None:
+        order = np.arange(len(groups))
+    by_group = order[np.argsort(groups[order], kind="stable")]
+    _, group_starts = np.unique(groups[by_group], return_index=True)
+    return np.split(by_group, group_starts[1:])
 
 
 def group_means(rows: Array, groups: Array) -> Array:
-    """The mean row of each group, in the sorted order of the groups."""
+    """Average the rows of each group.
+
+    Parameters
+    ----------
+    rows : ndarray of shape (items, values)
+    groups : ndarray of shape (items,)
+        The label of each row's group.
+
+    Returns
+    -------
+    ndarray of shape (groups, values)
+        In the sorted order of the labels.
+    """
     return np.stack([rows[members].mean(axis=0) for members in group_members(groups)])
 
 
 def owners(parts: Iterable[Array]) -> Array:
-    """For each row of the concatenated `parts`, the index of the part that it came from."""
+    """Say which part each row would come from, if the parts were concatenated.
+
+    Parameters
+    ----------
+    parts : iterable of ndarray
+
+    Returns
+    -------
+    ndarray of int, of shape (rows,)
+
+    Examples
+    --------
+    >>> owners([np.zeros(2), np.zeros(3)])
+    array([0, 0, 1, 1, 1])
+    """
     sizes = [len(part) for part in parts]
     return np.repeat(np.arange(len(sizes)), sizes)
 
 
 def split_like(rows: Array, parts: Sequence[Array]) -> list[Array]:
-    """`rows`, cut into pieces that are as long as `parts`."""
-    return np.split(rows, np.cumsum([len(part) for part in parts])[:-1])
+    """Undo a concatenation, by cutting rows into pieces that are as long as the parts.
+
+    Parameters
+    ----------
+    rows : ndarray
+        One row for each row of the concatenated `parts`.
+    parts : sequence of ndarray
+
+    Returns
+    -------
+    list of ndarray
+        A view of `rows` for each part.
+    """
+    part_ends = np.cumsum([len(part) for part in parts])
+    return np.split(rows, part_ends[:-1])
 
 
 def batches(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
-    """`items`, `size` at a time."""
+    """Go through items a batch at a time.
+
+    Parameters
+    ----------
+    items : sequence
+    size : int
+        The number of items in a batch. The last may have fewer.
+
+    Returns
+    -------
+    iterator of sequence
+        Consecutive slices of `items`.
+    """
     return (items[start : start + size] for start in range(0, len(items), size))
 
 
 def nested(prefix: str, arrays: Arrays) -> Arrays:
-    """`arrays` under names that begin with `prefix`, to be stored among others."""
+    """Put a prefix before the names of arrays, so that they can be stored among others.
+
+    Parameters
+    ----------
+    prefix : str
+    arrays : dict of str to ndarray
+
+    Returns
+    -------
+    dict of str to ndarray
+        The same arrays, each under "prefix.name".
+    """
     return {f"{prefix}.{name}": array for name, array in arrays.items()}
 
 
 def unnested(prefix: str, arrays: Arrays) -> Arrays:
-    """The arrays that `nested` put under `prefix`."""
+    """Take back the arrays that `nested` put under a prefix.
+
+    Parameters
+    ----------
+    prefix : str
+    arrays : dict of str to ndarray
+
+    Returns
+    -------
+    dict of str to ndarray
+        Only the arrays that have the prefix, under their names without it.
+    """
     start = f"{prefix}."
     return {name.removeprefix(start): array for name, array in arrays.items() if name.startswith(start)}
 
 
 def runs(flags: ArrayLike) -> list[slice]:
-    """The stretches in which `flags` is true."""
-    edges = np.flatnonzero(np.diff(np.asarray(flags, np.int8), prepend=0, append=0))
-    return [slice(int(start), int(stop)) for start, stop in edges.reshape(-1, 2)]
+    """Find the stretches of consecutive true values.
+
+    Parameters
+    ----------
+    flags : array_like of bool, of shape (items,)
+
+    Returns
+    -------
+    list of slice
+
+    Examples
+    --------
+    >>> runs([True, True, False, True])
+    [slice(0, 2, None), slice(3, 4, None)]
+    """
+    # With a false value added at either end, the changes alternate between the start of a run and its stop.
+    changes = np.flatnonzero(np.diff(np.asarray(flags, np.int8), prepend=0, append=0))
+    starts, stops = changes[0::2].tolist(), changes[1::2].tolist()
+    return [slice(start, stop) for start, stop in zip(starts, stops, strict=True)]
 
 
 def sample_at(series: Array, times: Array) -> Array:
-    """Linear interpolation of `series` along its first axis, at fractional indices of any shape."""
+    """Interpolate a series linearly along its first axis.
+
+    Parameters
+    ----------
+    series : ndarray of shape (frames, ...)
+    times : ndarray of any shape
+        Fractional indices of frames. Beyond either end, the series is extrapolated.
+
+    Returns
+    -------
+    ndarray of shape `times.shape + series.shape[1:]`
+
+    Examples
+    --------
+    >>> sample_at(np.array([0, 10, 30]), np.array([0.5, 1.5]))
+    array([ 5., 20.])
+    """
     before = np.clip(np.floor(times).astype(int), 0, len(series) - 2)
-    share = (times - before).reshape(times.shape + (1,) * (series.ndim - 1))
-    return np.asarray(series[before] * (1 - share) + series[before + 1] * share)
+    after = before + 1
+    # The weights get an axis of length 1 for each axis of a frame, so that they broadcast over it.
+    weight_after = (times - before).reshape(times.shape + (1,) * (series.ndim - 1))
+    return np.asarray(series[before] * (1 - weight_after) + series[after] * weight_after)
 
 
 def spread_out(count: int, most: int) -> Array:
-    """At most `most` evenly spaced indices out of `count`."""
+    """Choose indices that are spread evenly from the first item to the last.
+
+    Parameters
+    ----------
+    count : int
+        The number of items.
+    most : int
+        How many to choose. If there are fewer, all are chosen.
+
+    Returns
+    -------
+    ndarray of int
+
+    Examples
+    --------
+    >>> spread_out(count=9, most=3)
+    array([0, 4, 8])
+    """
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)
 
 
 def squared_distances(a: Array, b: Array) -> Array:
-    """Squared Euclidean distances between the rows of `a` and of `b`, shape (len(a), len(b))."""
+    """Compute the squared Euclidean distance from each row of `a` to each row of `b`.
+
+    Parameters
+    ----------
+    a : ndarray of shape (m, values)
+    b : ndarray of shape (n, values)
+
+    Returns
+    -------
+    ndarray of shape (m, n)
+    """
     b = b.astype(np.result_type(a, b), copy=False)
+    # Expanding |a - b|^2 into |a|^2 - 2 a.b + |b|^2 leaves most of the work to one matrix product. The terms
+    # are added in place, since the result may be large.
     distances: Array = a @ b.T
     distances *= -2
     distances += np.einsum("ij,ij->i", a, a)[:, None]
     distances += np.einsum("ij,ij->i", b, b)
+    # Rounding can leave the distance between equal rows just below zero.
     np.maximum(distances, 0, out=distances)
     return distances
