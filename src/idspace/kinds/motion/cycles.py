@@ -1,96 +1,184 @@
-"""Finding gait cycles: a cycle is the time after which pose and velocity come back."""
+"""Finding gait cycles by recurrence: a cycle is the time after which pose and velocity come back.
+
+This needs no gait event such as a heel strike, and so no foot marker and no more than about one cycle.
+"""
 
 import numpy as np
 
-from idspace.arrays import Array, runs, sample_at, unit
+from idspace.arrays import Array, runs, unit
 from idspace.errors import InputError
+from idspace.kinds.motion.axes import FORWARD, UP
+from idspace.peaks import local_maxima, parabolic_offset
 
-SHORTEST, LONGEST = 0.6, 2.4  # seconds
-SEARCH_RATE = 40  # frames a second
-CLOSED = 0.3  # the gap left after a cycle, as a share of the widest gap during it
-LEAST_SWING = 0.02  # metres, the standard deviation of the joint that swings most
+SHORTEST_CYCLE, LONGEST_CYCLE = 0.6, 2.4  # seconds
+
+# A joint's swing is the standard deviation of its fore-aft position about the body's centre.
+LEAST_SWING = 0.02  # metres; if no joint swings this much, the person is standing
+
+# The search runs on a reduced copy of the walk, which keeps it fast at any rate and with any marker set.
+SEARCH_RATE = 40  # frames a second, roughly
+COMPONENTS = 6  # the principal components of the pose that are kept
+COMPONENT_FRAMES = 150  # the components are estimated from this many frames, or up to twice as many
+
+# The state has come back when, having gone away, it is nearer than a share of the farthest that it went.
+LEAST_EXCURSION = 2 * LEAST_SWING  # metres; a smaller one is taken for jitter
+RETURN_SHARE = 0.3
+MOST_OVERLAP = 0.25  # the share of a cycle that may overlap the last one of the previous run of cycles
+
+# The lowest joints stand for the feet, whatever the marker set. These say how they must swing in a walk.
+LOW_JOINT_HEIGHT = 0.15  # as a share of the height from the lowest joint to the highest
+LEAST_FUNDAMENTAL_SHARE = 0.5  # of their power, which must be fore-aft and at one swing a cycle
+LEAST_LOW_SWING = LEAST_SWING / 2  # metres, for each of them
+LEAST_LOW_SWING_SHARE = 0.25  # of the swing of the joint that swings most, for each of them
 
 
 def find_cycles(pose: Array, rate: float) -> Array:
-    """First and last frame of each cycle, (cycles, 2), in fractions of frames. Any phase may be first.
+    """Find the cycles of a repeating movement. A cycle may start at any phase.
 
-    `pose` is (frames, joints, 3) about the body's centre, in the walker's axes.
+    Parameters
+    ----------
+    pose : ndarray of shape (frames, joints, 3)
+        In metres about the body's centre, in the walker's axes, with no gaps.
+    rate : float
+        Frames a second.
+
+    Returns
+    -------
+    ndarray of shape (cycles, 2)
+        The first and last frame of each cycle, which may lie between frames.
+
+    Raises
+    ------
+    InputError
+        If there is no cycle. The message says why.
     """
-    if len(pose) <= SHORTEST * rate:
+    if len(pose) <= SHORTEST_CYCLE * rate:
         raise InputError(f"no gait cycle found: {len(pose) / rate:.1f} s of tracking is too short for one")
-    if pose[..., 2].std(axis=0).max() < LEAST_SWING:
+    if pose[..., FORWARD].std(axis=0).max() < LEAST_SWING:
         raise InputError("no gait cycle found: the legs do not swing, as in standing still")
-    step = max(1, round(rate / SEARCH_RATE))
-    periods = _return_times(_state(pose, step, rate / step), rate / step)
-    cycles: list[tuple[float, float]] = []
-    for stretch in runs(np.isfinite(periods)):
-        first = max(stretch.start, cycles[-1][1] - 0.25 * periods[stretch.start] if cycles else 0)
-        span = stretch.stop - 1 - first
-        if span >= 0:
-            count = round(span / np.median(periods[stretch])) + 1
-            starts = np.linspace(first, first + span, count) if count > 1 else [first + span / 2]
-            cycles += [(round(start), round(start) + periods[round(start)]) for start in starts]
+
+    bin_size = max(1, round(rate / SEARCH_RATE))
+    search_rate = rate / bin_size
+    state = _state(_bin_means(pose, bin_size), search_rate)
+    cycles = _consecutive_cycles(_return_times(state, search_rate))
     if not cycles:
         raise InputError("no gait cycle found: the movement does not repeat as a walk does")
-    return np.asarray(np.multiply(cycles, step) + (step - 1) / 2)
+
+    # Each frame of the search stands for the middle of its bin.
+    bin_middle = (bin_size - 1) / 2
+    return np.asarray(np.array(cycles) * bin_size + bin_middle)
 
 
-def _state(pose: Array, step: int, rate: float) -> Array:
-    """Pose and velocity on the few directions that hold most of the movement."""
-    count = len(pose) // step
-    coarse = pose[: count * step].reshape(count, step, -1).mean(axis=1)
-    coarse -= coarse.mean(axis=0)
-    sample = coarse[:: max(1, count // 150)]
-    main = coarse @ unit(np.linalg.eigh(sample @ sample.T)[1][:, -6:].T @ sample).T
-    return np.hstack([main, np.gradient(main, axis=0) * rate / (2 * np.pi)])
+def _bin_means(pose: Array, bin_size: int) -> Array:
+    """The mean pose of every `bin_size` frames, (bins, joints * 3)."""
+    bin_count = len(pose) // bin_size
+    bins = pose[: bin_count * bin_size].reshape(bin_count, bin_size, -1)
+    return np.asarray(bins.mean(axis=1))
+
+
+def _state(poses: Array, rate: float) -> Array:
+    """The principal components of the pose, and their velocities, (frames, 2 * components).
+
+    A limb passes each position twice in a cycle, once each way. The velocity tells the two apart.
+    """
+    centred = poses - poses.mean(axis=0)
+    scores = centred @ _principal_axes(centred).T
+    # Dividing by 2 pi gives a swing at 1 Hz, about a walk's, the same amplitude in velocity as in position.
+    velocities = np.gradient(scores, axis=0) * rate / (2 * np.pi)
+    return np.hstack([scores, velocities])
+
+
+def _principal_axes(centred: Array) -> Array:
+    """The directions in which the rows vary most, as unit rows."""
+    sample = centred[:: max(1, len(centred) // COMPONENT_FRAMES)]
+    # The Gram matrix of the frames stays small however many joints there are, unlike their covariance.
+    frame_weights = np.linalg.eigh(sample @ sample.T).eigenvectors[:, -COMPONENTS:]
+    return unit(frame_weights.T @ sample)
 
 
 def _return_times(state: Array, rate: float) -> Array:
-    """For each frame, the frames until its state first comes back; NaN where it does not."""
-    lags = np.arange(int(LONGEST * rate) + 2)
-    gaps = np.full((len(state), len(lags)), np.nan)
-    for lag in lags[: len(state)]:
-        gaps[: len(state) - lag, lag] = np.square(state[lag:] - state[: len(state) - lag]).sum(axis=1)
-    before, at, after = gaps[:, :-2], gaps[:, 1:-1], gaps[:, 2:]
-    widest = np.fmax.accumulate(at, axis=1)
-    back = (at <= before) & (at < after) & (at < CLOSED**2 * widest) & (widest > (2 * LEAST_SWING) ** 2)
-    frames, first = np.arange(len(state)), back.argmax(axis=1)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        vertex = ((before - after) / (2 * (before - 2 * at + after)))[frames, first]
-    periods = first + 1 + vertex
-    return np.where(back.any(axis=1) & (periods >= SHORTEST * rate), periods, np.nan)
+    """For each frame, the number of frames until its state first comes back, or NaN if it does not."""
+    # A minimum at the longest cycle shows only if the lag after it is there too.
+    distances = _squared_distances_ahead(state, longest_lag=int(LONGEST_CYCLE * rate) + 1)
+    farthest_yet = np.fmax.accumulate(distances, axis=1)
+    has_left = farthest_yet > LEAST_EXCURSION**2
+    is_near = distances < RETURN_SHARE**2 * farthest_yet
+    is_return = local_maxima(-distances) & has_left & is_near
+
+    frames = np.flatnonzero(is_return.any(axis=1))
+    lags = is_return[frames].argmax(axis=1)  # the first return of each frame
+    offsets = parabolic_offset(
+        distances[frames, lags - 1], distances[frames, lags], distances[frames, lags + 1]
+    )
+    periods = np.full(len(state), np.nan)
+    periods[frames] = lags + offsets
+    periods[periods < SHORTEST_CYCLE * rate] = np.nan
+    return periods
 
 
-def closed_loops(series: Array, bounds: Array, length: int) -> Array:
-    """Each cycle of `series` in `length` steps, less its steady drift, so that its end meets its start."""
-    fine = np.linspace(0, 1, 4 * length + 1)
-    cycles = sample_at(series, bounds[:, :1] + np.diff(bounds) * fine)
-    cycles -= (cycles[:, -1:] - cycles[:, :1]) * (fine - 0.5)[:, None, None]
-    return np.fft.irfft(np.fft.rfft(cycles[:, :-1], axis=1)[:, : length // 2], length, axis=1) / 4
+def _squared_distances_ahead(state: Array, longest_lag: int) -> Array:
+    """From each frame's state to the state at each lag after it, (frames, lags). NaN lies past the end."""
+    frame_count = len(state)
+    distances = np.full((frame_count, longest_lag + 1), np.nan)
+    for lag in range(min(longest_lag + 1, frame_count)):
+        pair_count = frame_count - lag
+        distances[:pair_count, lag] = np.square(state[lag:] - state[:pair_count]).sum(axis=1)
+    return distances
 
 
-def in_phase(cycles: Array) -> Array:
-    """Turn each closed cycle so that it starts with the left leg, or the only leg, farthest forward."""
-    spectrum = np.fft.rfft(cycles, axis=1)
-    swing = spectrum[:, 1, :, 2] - spectrum[:, 1, :, 2].mean(axis=1, keepdims=True)
-    pose = cycles.mean(axis=1)
-    height = pose[..., 1] - pose[..., 1].min(axis=1, keepdims=True)
-    low = np.exp(-5 * height / (height.max(axis=1, keepdims=True) + 1e-9))
-    side = pose[..., 0] - np.average(pose[..., 0], weights=low, axis=1)[:, None]
-    together, opposed = (low * swing).sum(axis=1), (low * np.sign(side) * swing).sum(axis=1)
-    one_leg = np.median(np.abs(together) / (np.abs(opposed) + 1e-9)) > 1
-    turn = np.exp(-1j * np.outer(np.angle(together if one_leg else opposed), np.arange(spectrum.shape[1])))
-    return np.fft.irfft(spectrum * turn[:, :, None, None], cycles.shape[1], axis=1)
+def _consecutive_cycles(periods: Array) -> list[tuple[int, float]]:
+    """Choose cycles that cover the walk, as (first frame, last frame).
+
+    Any frame that has a period could start a cycle. Of each run of such frames, the chosen ones are about a
+    period apart.
+    """
+    cycles: list[tuple[int, float]] = []
+    for run in runs(np.isfinite(periods)):
+        earliest_start: float = run.start
+        if cycles:
+            _, previous_end = cycles[-1]
+            earliest_start = max(earliest_start, previous_end - MOST_OVERLAP * periods[run.start])
+        latest_start = run.stop - 1
+        if earliest_start > latest_start:
+            continue
+        for start in _evenly_spaced(earliest_start, latest_start, spacing=np.median(periods[run])):
+            cycles.append((start, start + periods[start]))
+    return cycles
+
+
+def _evenly_spaced(first: float, last: float, spacing: float) -> list[int]:
+    """Frames from `first` to `last`, about `spacing` apart. If only one fits, it is the middle frame."""
+    span = last - first
+    count = round(span / spacing) + 1
+    if count == 1:
+        return [round(first + span / 2)]
+    return [round(frame) for frame in np.linspace(first, first + span, count)]
 
 
 def walk_like(cycles: Array) -> Array:
-    """Which closed cycles have the lowest joints all swing fore and aft, once, more than any other way."""
+    """Tell the cycles of a walk from those of other repeating movements, such as kicking or waving.
+
+    In a walk, each of the lowest joints swings, and most of their movement is one fore-aft swing a cycle.
+
+    Parameters
+    ----------
+    cycles : ndarray of shape (cycles, steps, joints, 3)
+        From `closed_loops`, in metres and in the walker's axes.
+
+    Returns
+    -------
+    ndarray of bool, of shape (cycles,)
+    """
     pose = cycles - cycles.mean(axis=2, keepdims=True)
-    heights = pose[..., 1].mean(axis=(0, 1))
-    low = heights <= heights.min() + 0.15 * np.ptp(heights)
-    power = np.abs(np.fft.rfft(pose[:, :, low], axis=1)[:, 1:]) ** 2
-    fore_and_aft = power[:, 0, :, 2].sum(axis=1) > 0.5 * power.sum(axis=(1, 2, 3))
-    swings = pose[..., 2].std(axis=1)
-    return np.asarray(
-        fore_and_aft & (swings[:, low].min(axis=1) > np.maximum(LEAST_SWING / 2, swings.max(axis=1) / 4))
-    )
+    heights = pose[..., UP].mean(axis=(0, 1))
+    is_low = heights <= heights.min() + LOW_JOINT_HEIGHT * np.ptp(heights)
+
+    harmonics = np.fft.rfft(pose[:, :, is_low], axis=1)[:, 1:]  # without the mean position
+    power = np.abs(harmonics) ** 2
+    fundamental_power = power[:, 0, :, FORWARD].sum(axis=1)
+    swings_once = fundamental_power > LEAST_FUNDAMENTAL_SHARE * power.sum(axis=(1, 2, 3))
+
+    swings = pose[..., FORWARD].std(axis=1)
+    required_swing = np.maximum(LEAST_LOW_SWING, LEAST_LOW_SWING_SHARE * swings.max(axis=1))
+    every_low_joint_swings = swings[:, is_low].min(axis=1) > required_swing
+    return np.asarray(swings_once & every_low_joint_swings)

@@ -1,8 +1,11 @@
-"""Which joints of a recording are used, and which two recordings have in common."""
+"""Which joints of a recording are used, and which two recordings have in common.
+
+A joint here is any tracked point: a joint of a skeleton, or a marker.
+"""
 
 import re
 import warnings
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -13,65 +16,182 @@ from idspace.io.motion import Motion
 from idspace.io.motion.markers import is_labelled, subject_of
 
 FEWEST_JOINTS = 3
-REACH = 1.6  # metres from the middle of the body
+LEAST_COMMON_SHARE = 1 / 3  # of the smaller of two marker sets, which the other must have too
+# The body is in view in a frame that tracks this share of the joints that the best frame tracks.
+IN_VIEW_SHARE = 0.75
+
+# A marker belongs to the room, and not to the body, if it lies beyond both of these from the median marker.
+REACH = 1.6  # metres, along any one axis
+REACH_IN_MEDIANS = 5  # times the median of all the markers' distances
+# It also belongs to the room if it moves less than this share of what the median marker moves.
+LEAST_MOVEMENT_SHARE = 0.02
+ROOM_TEST_FRAMES = 200  # both tests use this many frames, or up to twice as many, since medians are slow
 
 
 def joint_key(name: str) -> str:
-    """A name without its `Subject:` prefix, letter case and punctuation."""
-    return re.sub(r"[\W_]", "", name.rpartition(":")[2].lower())
+    """Reduce a joint's name to the form in which names are compared.
+
+    Parameters
+    ----------
+    name : str
+
+    Returns
+    -------
+    str
+        The name in lower case, without its `Subject:` prefix and its punctuation.
+
+    Examples
+    --------
+    >>> joint_key("Ann:Left_Knee")
+    'leftknee'
+    """
+    without_subject = name.rpartition(":")[2]
+    return re.sub(r"[\W_]", "", without_subject.lower())
 
 
 def name_list(names: Collection[str], most: int = 12) -> str:
-    return ", ".join(sorted(names)[:most]) + (", ..." if len(names) > most else "") or "none"
+    """List names for a message.
+
+    Parameters
+    ----------
+    names : collection of str
+    most : int, default=12
+        How many are shown. An ellipsis stands for the rest.
+
+    Returns
+    -------
+    str
+        The names in alphabetical order, or "none".
+    """
+    listed = ", ".join(sorted(names)[:most])
+    if len(names) > most:
+        listed += ", ..."
+    return listed or "none"
 
 
 def usable_joints(motion: Motion, wanted: Sequence[str] | None = None) -> dict[str, int]:
-    """The index of each labelled point that lies on the body, by key, in the order of the keys."""
-    positions = motion.positions
-    seen = np.flatnonzero(np.isfinite(positions[..., 0]).any(axis=0))
-    labelled = [index for index in seen if is_labelled(motion.joints[index])]
-    owners: dict[str, set[str]] = {}
-    for index in labelled:
-        owners.setdefault(joint_key(motion.joints[index]), set()).add(subject_of(motion.joints[index]))
-    if sum(len(prefixes) > 1 for prefixes in owners.values()) >= FEWEST_JOINTS:
-        subjects = {prefix or '""' for prefixes in owners.values() for prefix in prefixes}
-        raise InputError(f"there are several subjects ({name_list(subjects)}): choose one with --subject")
-    counts = Counter(joint_key(motion.joints[index]) for index in labelled)
-    keys = {key: int(i) for i in labelled if counts[key := joint_key(motion.joints[i])] == 1}
+    """Choose the joints that have a name of their own, are tracked at some time, and lie on the body.
+
+    Parameters
+    ----------
+    motion : Motion
+    wanted : sequence of str, optional
+        Choose among these joints only.
+
+    Returns
+    -------
+    dict of str to int
+        Each joint's index in `motion`, under its `joint_key`, in the order of the keys.
+
+    Raises
+    ------
+    InputError
+        If there are several subjects, a wanted joint is missing, or too few joints are left.
+    """
+    indices_by_key = _labelled_joints(motion)
+    _check_one_subject(motion, indices_by_key.values())
+    # Joints that share a key are left out, as there is no telling which of them another recording means.
+    joints = {key: indices[0] for key, indices in indices_by_key.items() if len(indices) == 1}
     if wanted:
-        if missing := [name for name in wanted if joint_key(name) not in keys]:
-            raise InputError(f"no tracked joint is named {name_list(missing)}; there are {name_list(keys)}")
-        keys = {joint_key(name): keys[joint_key(name)] for name in wanted}
-    if len(keys) >= FEWEST_JOINTS and not motion.skeleton:
-        on_body = _on_body(positions[:: max(1, len(positions) // 200), list(keys.values())])
-        keys = {key: index for (key, index), keep in zip(keys.items(), on_body, strict=True) if keep}
-    if len(keys) < FEWEST_JOINTS:
-        raise InputError(f"too few joints are tracked ({name_list(keys)}); {FEWEST_JOINTS} are needed")
-    return dict(sorted(keys.items()))
+        joints = _only_wanted(joints, wanted)
+    if len(joints) >= FEWEST_JOINTS and not motion.skeleton:
+        joints = _without_room_markers(joints, motion.positions)
+    if len(joints) < FEWEST_JOINTS:
+        raise InputError(f"too few joints are tracked ({name_list(joints)}); {FEWEST_JOINTS} are needed")
+    return dict(sorted(joints.items()))
 
 
-def _on_body(positions: Array) -> Array:
-    """False for points of the room: those far from the others, or still while the others move."""
-    with warnings.catch_warnings(action="ignore"):  # about frames or points with nothing tracked
-        distance = np.nanmedian(
-            np.abs(positions - np.nanmedian(positions, axis=1, keepdims=True)).max(axis=2), axis=0
-        )
-        travel = np.nanstd(positions, axis=0).sum(axis=1)
-        near = distance < max(REACH, 5 * np.nanmedian(distance))
-        return np.asarray(near & (travel >= 0.02 * np.nanmedian(travel)))
+def _labelled_joints(motion: Motion) -> dict[str, list[int]]:
+    """The indices of the labelled joints that are tracked in any frame, grouped by key."""
+    ever_tracked = np.flatnonzero(np.isfinite(motion.positions[..., 0]).any(axis=0))
+    indices_by_key = defaultdict(list)
+    for index in ever_tracked.tolist():
+        name = motion.joints[index]
+        if is_labelled(name):
+            indices_by_key[joint_key(name)].append(index)
+    return indices_by_key
+
+
+def _check_one_subject(motion: Motion, namesakes: Collection[list[int]]) -> None:
+    """Refuse a file in which enough joints for a body appear under several prefixes.
+
+    Each list of `namesakes` holds the indices of the joints that share one key.
+    """
+    subjects_of_each = [{subject_of(motion.joints[index]) for index in indices} for indices in namesakes]
+    repeated_count = sum(len(subjects) > 1 for subjects in subjects_of_each)
+    if repeated_count >= FEWEST_JOINTS:
+        names = {subject or '""' for subjects in subjects_of_each for subject in subjects}
+        raise InputError(f"there are several subjects ({name_list(names)}): choose one with --subject")
+
+
+def _only_wanted(joints: dict[str, int], wanted: Sequence[str]) -> dict[str, int]:
+    missing = [name for name in wanted if joint_key(name) not in joints]
+    if missing:
+        raise InputError(f"no tracked joint is named {name_list(missing)}; there are {name_list(joints)}")
+    return {key: joints[key] for key in map(joint_key, wanted)}
+
+
+def _without_room_markers(joints: dict[str, int], positions: Array) -> dict[str, int]:
+    """Leave out the markers that are far from the others, or that stay still while the others move."""
+    frame_step = max(1, len(positions) // ROOM_TEST_FRAMES)
+    sample = positions[::frame_step, list(joints.values())]
+    # NumPy warns of frames and markers in which nothing is tracked, and rightly gives NaN for them.
+    with warnings.catch_warnings(action="ignore"):
+        middle = np.nanmedian(sample, axis=1, keepdims=True)
+        distances = np.nanmedian(np.abs(sample - middle).max(axis=2), axis=0)
+        is_near = distances < max(REACH, REACH_IN_MEDIANS * np.nanmedian(distances))
+
+        movements = np.nanstd(sample, axis=0).sum(axis=1)
+        is_moving = movements >= LEAST_MOVEMENT_SHARE * np.nanmedian(movements)
+    is_on_body = is_near & is_moving
+    return {key: joints[key] for key, on_body in zip(joints, is_on_body, strict=True) if on_body}
 
 
 def well_tracked(positions: Array, share: float) -> Array:
-    """The joints tracked in `share` of the frames in which most of the body is in view."""
-    tracked = np.isfinite(positions[..., 0])
-    counts = tracked.sum(axis=1)
-    return np.flatnonzero(tracked[counts >= 0.75 * counts.max()].mean(axis=0) >= share)
+    """Find the joints that are seldom lost while the body is in view.
+
+    Frames in which the walker is outside the capture volume do not count against a joint.
+
+    Parameters
+    ----------
+    positions : ndarray of shape (frames, joints, 3)
+        NaN where a joint is lost.
+    share : float
+        The share of those frames in which a joint must be tracked, from 0 to 1.
+
+    Returns
+    -------
+    ndarray of int
+        The indices of the joints.
+    """
+    is_tracked = np.isfinite(positions[..., 0])
+    joint_counts = is_tracked.sum(axis=1)
+    is_in_view = joint_counts >= IN_VIEW_SHARE * joint_counts.max()
+    tracked_shares = is_tracked[is_in_view].mean(axis=0)
+    return np.flatnonzero(tracked_shares >= share)
 
 
 def common_joints(known: Collection[str], other: Collection[str]) -> tuple[str, ...]:
-    """The joints in both. Refused if they are so few that the two are not the same marker set."""
+    """Find the joints on which two recordings can be compared.
+
+    Parameters
+    ----------
+    known, other : collection of str
+        The keys of the gallery's joints, and of the recording's.
+
+    Returns
+    -------
+    tuple of str
+        The keys that are in both, sorted.
+
+    Raises
+    ------
+    InputError
+        If they are so few that the two cannot be the same marker set.
+    """
     common = set(known) & set(other)
-    if len(common) < max(FEWEST_JOINTS, min(len(known), len(other)) / 3):
+    smaller_size = min(len(known), len(other))
+    if len(common) < max(FEWEST_JOINTS, LEAST_COMMON_SHARE * smaller_size):
         raise InputError(
             f"too few joints in common with the gallery ({name_list(common)}): "
             f"the gallery has {name_list(known)}, and this recording {name_list(other)}"

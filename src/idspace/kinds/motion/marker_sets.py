@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from idspace.arrays import Array
-from idspace.kinds.motion.cycles import in_phase
+from idspace.kinds.motion.normalisation import in_phase
 from idspace.kinds.motion.samples import GaitCycles
 
 # Labs lose a marker or two in most trials. A walk with this share of a model's joints has the others filled
