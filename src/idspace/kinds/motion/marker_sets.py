@@ -9,7 +9,8 @@ from idspace.kinds.motion.normalisation import in_phase
 from idspace.kinds.motion.samples import GaitCycles
 
 # Labs lose a marker or two in most trials. A walk with this share of a model's joints has the others filled
-# in, which on `cmu` costs less accuracy than comparing everyone on fewer joints.
+# in, so that no model has to be trained for each set of lost markers. This saves time, and gains no accuracy
+# over comparing everyone on the joints that are left.
 ENOUGH_JOINTS = 0.85
 FILLING_RIDGE = 1e-3  # of a joint's mean variance; it keeps the weights of near-coincident markers small
 
