@@ -1,103 +1,214 @@
-"""Finding a face's place, size and tilt, with scikit-image's LBP cascade."""
+"""Finding a face's place, size and tilt, with scikit-image's LBP cascade.
+
+The cascade gives neither a score nor landmarks. So each place where it fires is searched again, in mirrored
+and tilted views. Every window that fires there is a vote: their number is the confidence, and their mean is
+the box.
+"""
 
 from collections.abc import Iterator
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
 from idspace.arrays import Array
 from idspace.errors import InputError
-from idspace.vision.geometry import Box, warp
+from idspace.vision.geometry import HALF_PIXEL, Box, warp
 
-WINDOW = 24  # pixels: the cascade's own size
-SMALLEST = 0.06  # of the image's longer side
-LIKE_SIZE = 0.65
-ENOUGH_VOTES, SURE_VOTES = 40, 70  # of `refine`; a clear frontal face has about 200, clutter under 25
-TILTS = (-24, -12, 0, 12, 24)  # degrees
+WINDOW = 24  # pixels; the size at which the cascade was trained
+WINDOW_SCALE_STEP = 1.12  # the ratio of one size of window to the next, within one image
+
+# The scan of the whole image.
+LARGEST_FACE = 1.1  # of the image's shorter side
+SMALLEST_FACE = 0.06  # of the image's longer side
+SCAN_SCALE_STEP = 1.15  # the ratio of one size of face to the next
+SCAN_TILTS = 0, -22, 22  # degrees; these are tried if an upright scan finds no sure face
+SAME_PLACE = 0.35  # two boxes are on one face if their centres are closer than this share of a box's size
+
+# The vote about one box. Its views are small images with the box in the middle.
+VIEW_SIDE = 46  # pixels
+VIEW_BOX_SIZE = 29  # pixels
+LARGEST_VIEW_WINDOW = 36  # pixels
+VIEW_TILTS = -24, -12, 0, 12, 24  # degrees from the box's own tilt
+
+# A clear frontal face has about 200 votes, and clutter has under 25.
+ENOUGH_VOTES = 40
+SURE_VOTES = 70
+ENOUGH_GLANCE_VOTES = 5  # of the views at one tilt, for the full vote to be worth its time
+SMALL_FACE = 2 * SMALLEST_FACE  # up to this size a face needs SURE_VOTES, since small clutter is common
+
+# A second face is a rival to the main one if it exceeds both of these.
+RIVAL_VOTES = 1 / 3  # of the most votes that any face has
+RIVAL_SIZE = 0.65  # of the size of the largest face that has those votes
+
+
+class Detection(NamedTuple):
+    """A box that may hold a face.
+
+    Attributes
+    ----------
+    box : Box
+        Where it is.
+    votes : int
+        The number of windows near it in which the cascade fires.
+    """
+
+    box: Box
+    votes: int
 
 
 def find_face(image: Array) -> Box | None:
-    """The one main face, or None. Several of like size are refused."""
-    faces = _faces(image, tilts=(0,))
-    if not any(votes >= SURE_VOTES for _, votes in faces):
-        faces = _faces(image, tilts=(0, -22, 22))
+    """Find the main face of a photo.
+
+    Parameters
+    ----------
+    image : ndarray of shape (height, width)
+        The photo in grey.
+
+    Returns
+    -------
+    Box or None
+        None if no face is found.
+
+    Raises
+    ------
+    InputError
+        If there are several faces of like size.
+    """
+    faces = _detect(image, tilts=(0,))
+    if not any(face.votes >= SURE_VOTES for face in faces):
+        faces = _detect(image, SCAN_TILTS)
     if not faces:
         return None
-    most = max(votes for _, votes in faces)
-    credible = [box for box, votes in faces if votes > most / 3]
-    rivals = [box for box in credible if box.size > LIKE_SIZE * max(box.size for box in credible)]
+
+    most_votes = max(face.votes for face in faces)
+    credible = [face.box for face in faces if face.votes > RIVAL_VOTES * most_votes]
+    largest_size = max(box.size for box in credible)
+    rivals = [box for box in credible if box.size > RIVAL_SIZE * largest_size]
     if len(rivals) > 1:
         raise InputError(f"{len(rivals)} faces of like size: crop the photo to one")
     return rivals[0]
 
 
-def refine(image: Array, box: Box, glance: bool = False) -> tuple[Box, int]:
-    """The mean of all the windows near `box` that fire, mirrored and tilted too, and their number.
+def refine(image: Array, box: Box, glance: bool = False) -> Detection:
+    """Let the windows near a box vote on whether it holds a face, and on where exactly.
 
-    A `glance` takes a fifth of the views. It is enough to centre the box and to dismiss clutter.
+    Parameters
+    ----------
+    image : ndarray of shape (height, width)
+        The photo in grey.
+    box : Box
+        Roughly where the face may be.
+    glance : bool, default=False
+        Whether to look only at the box's own tilt. That takes a fifth of the views, and is enough to centre
+        the box and to dismiss clutter.
+
+    Returns
+    -------
+    Detection
+        The mean of the windows that fire, and their number. If none fires, the box is unchanged.
     """
-    side, size, found = 46, 29, []
-    patch = warp(image, box._replace(tilt=0).transform(size, side, side), (2 * side, 2 * side))
-    for tilt in np.add(0 if glance else TILTS, [box.tilt]):
-        view = warp(patch, Box(side, side, size, tilt).transform(size, side / 2, side / 2), (side, side))
-        cos, sin = np.cos(np.radians(tilt)), np.sin(np.radians(tilt))
-        for flip in (1, -1):
-            for x, y, width in _windows(view[:, ::flip], WINDOW, 36):
-                x, y = flip * (x - side / 2) / size, (y - side / 2) / size
-                found.append((x * cos - y * sin, x * sin + y * cos, width / size, tilt))
-    if not found:
-        return box, 0
-    x, y, zoom, tilt = np.mean(found, axis=0)
-    return Box(box.x + x * box.size, box.y + y * box.size, zoom * box.size, tilt), len(found)
+    # The photo is shrunk only once, to a patch that is large enough to hold the view at any tilt.
+    patch_side = 2 * VIEW_SIDE
+    to_patch = box._replace(tilt=0).transform(VIEW_BOX_SIZE, patch_side / 2, patch_side / 2)
+    patch = warp(image, to_patch, (patch_side, patch_side))
+
+    tilts = [box.tilt] if glance else [box.tilt + extra for extra in VIEW_TILTS]
+    votes = [vote for tilt in tilts for vote in _votes_at_tilt(patch, tilt)]
+    if not votes:
+        return Detection(box, 0)
+    x, y, size, tilt = np.mean(votes, axis=0)
+    return Detection(Box(box.x + x * box.size, box.y + y * box.size, size * box.size, tilt), len(votes))
 
 
-def _faces(image: Array, tilts: tuple[int, ...]) -> list[tuple[Box, int]]:
-    """Scan from large to small, and stop below the size that could rival a face that is sure."""
-    faces: list[tuple[Box, int]] = []
-    size, smallest = 1.1 * min(image.shape), max(WINDOW, SMALLEST * max(image.shape))
+def _votes_at_tilt(patch: Array, tilt: float) -> Iterator[Box]:
+    """Yield the windows that fire in one view and in its mirror image.
+
+    Their places are measured from the patch's centre along the photo's axes, in sizes of the box.
+    """
+    patch_centre, view_centre = len(patch) / 2, VIEW_SIDE / 2
+    tilted_box = Box(patch_centre, patch_centre, VIEW_BOX_SIZE, tilt)
+    view = warp(patch, tilted_box.transform(VIEW_BOX_SIZE, view_centre, view_centre), (VIEW_SIDE, VIEW_SIDE))
+    cos, sin = np.cos(np.radians(tilt)), np.sin(np.radians(tilt))
+    for direction in (1, -1):
+        for window in _firing_windows(view[:, ::direction], largest=LARGEST_VIEW_WINDOW):
+            x = direction * (window.x - view_centre) / VIEW_BOX_SIZE
+            y = (window.y - view_centre) / VIEW_BOX_SIZE
+            yield Box(x * cos - y * sin, x * sin + y * cos, window.size / VIEW_BOX_SIZE, tilt)
+
+
+def _detect(image: Array, tilts: tuple[int, ...]) -> list[Detection]:
+    """Scan for faces from large to small, until they would be too small to rival a sure face."""
+    faces: list[Detection] = []
+    size = LARGEST_FACE * min(image.shape)
+    smallest = max(WINDOW, SMALLEST_FACE * max(image.shape))
     while size >= smallest:
-        seen = [face for face, votes in faces if votes >= SURE_VOTES]
-        for box in (box for tilt in tilts for box in _scan(image, size, tilt)):
-            if any(_near(box, other) for other in seen):
-                continue
-            seen.append(box)
-            better, votes = refine(image, box, glance=True)
-            if votes >= ENOUGH_VOTES / 8:
-                better, votes = refine(image, better)
-            same = [face for face in faces if _near(better, face[0]) or _near(face[0], better)]
-            needed = (
-                ENOUGH_VOTES if size > 2 * SMALLEST * max(image.shape) else SURE_VOTES
-            )  # small clutter abounds
-            if votes >= needed and all(votes > other for _, other in same):
-                faces = [face for face in faces if face not in same] + [(better, votes)]
-                if votes >= SURE_VOTES:
-                    smallest = max(smallest, LIKE_SIZE * better.size)
-        size /= 1.15
+        votes_needed = ENOUGH_VOTES if size > SMALL_FACE * max(image.shape) else SURE_VOTES
+        sure_boxes = [face.box for face in faces if face.votes >= SURE_VOTES]
+        for box in _candidates(image, size, tilts, known=sure_boxes):
+            found = _vote_on(image, box)
+            overlapping = [face for face in faces if _overlap(found.box, face.box)]
+            # This is non-maximum suppression: of the detections of one face, that with the most votes stays.
+            if found.votes >= votes_needed and all(found.votes > face.votes for face in overlapping):
+                faces = [face for face in faces if face not in overlapping] + [found]
+                if found.votes >= SURE_VOTES:
+                    smallest = max(smallest, RIVAL_SIZE * found.box.size)
+        size /= SCAN_SCALE_STEP
     return faces
 
 
-def _near(box: Box, other: Box) -> bool:
-    return bool(np.hypot(box.x - other.x, box.y - other.y) < 0.35 * other.size)
+def _candidates(image: Array, size: float, tilts: tuple[int, ...], known: list[Box]) -> Iterator[Box]:
+    """Yield one box for each place where the cascade fires at `size`, except at places already `known`."""
+    visited = list(known)
+    for tilt in tilts:
+        for box in _scan(image, size, tilt):
+            if not any(_is_centred_on(box, other) for other in visited):
+                visited.append(box)
+                yield box
+
+
+def _vote_on(image: Array, box: Box) -> Detection:
+    """Glance at a candidate, and take the full vote only if it shows promise."""
+    glanced = refine(image, box, glance=True)
+    return refine(image, glanced.box) if glanced.votes >= ENOUGH_GLANCE_VOTES else glanced
+
+
+def _is_centred_on(box: Box, other: Box) -> bool:
+    return bool(np.hypot(box.x - other.x, box.y - other.y) < SAME_PLACE * other.size)
+
+
+def _overlap(first: Box, second: Box) -> bool:
+    return _is_centred_on(first, second) or _is_centred_on(second, first)
 
 
 def _scan(image: Array, size: float, tilt: float) -> Iterator[Box]:
+    """Yield each box of one size and tilt in which the cascade fires."""
+    # The image is turned and scaled so that such a face is upright and fills the cascade's window. The
+    # margin lets in a face that the border cuts.
     height, width = image.shape
-    columns, rows = (round(side * WINDOW / size) + WINDOW // 2 for side in (width, height))
-    matrix = Box(width / 2, height / 2, size, tilt).transform(WINDOW, columns / 2, rows / 2)
-    back = cv2.invertAffineTransform(matrix)
-    for x, y, _ in _windows(warp(image, matrix, (columns, rows)), WINDOW, WINDOW + 1):
-        across, down = back @ (x - 0.5, y - 0.5, 1) + 0.5
-        yield Box(across, down, size, tilt)
+    margin = WINDOW // 2
+    columns = round(width * WINDOW / size) + margin
+    rows = round(height * WINDOW / size) + margin
+    to_view = Box(width / 2, height / 2, size, tilt).transform(WINDOW, columns / 2, rows / 2)
+    to_image = cv2.invertAffineTransform(to_view)
+    for window in _firing_windows(warp(image, to_view, (columns, rows)), largest=WINDOW + 1):
+        x, y = to_image @ (window.x - HALF_PIXEL, window.y - HALF_PIXEL, 1) + HALF_PIXEL
+        yield Box(x, y, size, tilt)
 
 
-def _windows(image: Array, smallest: int, largest: int) -> list[tuple[float, float, float]]:
-    """Centre and width of every window that fires. No overlap reaches 2, so none are merged."""
+def _firing_windows(image: Array, largest: int) -> list[Box]:
+    """Every window in which the cascade fires, from its own size up to `largest` pixels."""
     hits = _cascade().detect_multi_scale(
-        image.astype(np.float32), 1.12, 1, (smallest,) * 2, (largest,) * 2, 0, 2
+        image.astype(np.float32),
+        scale_factor=WINDOW_SCALE_STEP,
+        step_ratio=1,  # Every position is tried.
+        min_size=(WINDOW, WINDOW),
+        max_size=(largest, largest),
+        min_neighbor_number=0,
+        intersection_score_threshold=2,  # No overlap exceeds 1, so no windows are merged.
     )
-    return [(hit["c"] + hit["width"] / 2, hit["r"] + hit["width"] / 2, hit["width"]) for hit in hits]
+    return [Box(hit["c"] + hit["width"] / 2, hit["r"] + hit["width"] / 2, hit["width"]) for hit in hits]
 
 
 @cache

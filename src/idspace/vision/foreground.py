@@ -1,4 +1,4 @@
-"""Video from a fixed camera to the walker's figure in each frame."""
+"""Background subtraction: from the video of a fixed camera to the walker's figure in each frame."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -8,82 +8,111 @@ import numpy as np
 
 from idspace.arrays import Array, spread_out
 from idspace.io.video import Frame
-from idspace.vision.background import Background, shifted, temporal_median
+from idspace.vision.background import learn_background, temporal_median
 from idspace.vision.figures import SHORTEST, Figure, find_figure
+from idspace.vision.geometry import shifted
+from idspace.vision.shadows import without_shadow
 
-WINDOW = 400  # frames held at once, and over which the scene is taken to stay the same
-SAMPLES = 21  # frames of a window that the background is the median of
-BATCH = 16
-SQUARE = np.ones((3, 3), np.uint8)
-# Contrast is the change in brightness as a share of the scene's. Shadows stay between the first two.
-DARKER, BRIGHTER, FAINT, SHARP = -0.6, 0.25, 0.2, 0.027
+WINDOW = 400  # frames that are held at once, and over which the scene is taken to stay the same
+SAMPLES = 21  # frames of a window from which the background is learned
+BATCH = 16  # frames whose empty scenes are rendered at once
+
+# A pixel has changed if it differs from the scene by more than LEAST_CHANGE + NOISE_MULTIPLE * its noise.
+LEAST_CHANGE = 6  # grey levels
+NOISE_MULTIPLE = 2.5
+SPECK = np.ones((3, 3), np.uint8)  # smaller patches of change are ignored when the figure is boxed
+MARGIN = 4  # pixels around the changes that are searched too
+DARK_LEVEL = 10  # grey levels added to the scene before dividing by it, so that dark noise has low contrast
+
+# Chroma is in levels from 0 to 255, on two planes of half the frame's width and height.
+NEUTRAL_CHROMA = 128
+GREY_CHROMA_RANGE = 12  # a video whose chroma spans no more than this has no colour to go by
+WHITE_BALANCE_STRIDE = 8  # pixels between those on which white balance is measured
+# A shadow pales a colour but keeps its hue. So the scene's chroma times 0.8 +- 0.3 counts as unchanged.
+SHADOW_CHROMA, SHADOW_CHROMA_TOLERANCE = 0.8, 0.3
+LEAST_COLOUR_CHANGE = 14  # levels beyond that tolerance, summed over both planes
 
 
 def segment(frames: Iterable[Frame]) -> Iterator[tuple[Array, Figure | None]]:
+    """Find the moving figure in each frame of a video.
+
+    Parameters
+    ----------
+    frames : iterable of Frame
+        The video. Each part of the scene must be free of the walker for more than half of every `WINDOW`.
+
+    Yields
+    ------
+    image : ndarray of shape (height, width)
+        The frame in grey, with the camera's shake undone.
+    figure : Figure or None
+        The main figure in it, if there is one.
+    """
     frames = iter(frames)
     window: list[Frame] = []
     while fresh := list(islice(frames, WINDOW)):
-        window = (window + fresh)[-WINDOW:]  # a short last stretch borrows the frames before it
-        samples = [window[index] for index in spread_out(len(window), SAMPLES)]
-        background = Background(np.stack([frame.luma for frame in samples]))
-        chroma = np.stack([frame.chroma for frame in samples])
-        colours = temporal_median(chroma) if np.ptp(chroma) > 12 else None
-        limit = 6 + 2.5 * background.noise  # grey levels
-        shifts, terms = background.match(np.stack([frame.luma for frame in fresh]))
-        for index, frame in enumerate(fresh):
-            if index % BATCH == 0:
-                scenes = background.expected(terms[index : index + BATCH])
-            tint = None if colours is None else _colour_change(frame, colours, shifts[index])
-            luma = shifted(frame.luma, -shifts[index])
-            yield luma, _figure(frame.time, luma, scenes[index % BATCH], limit, tint)
+        # The last stretch may be too short to show the whole scene, so earlier frames fill its window.
+        window = (window + fresh)[-WINDOW:]
+        yield from _subtract_background(fresh, [window[index] for index in spread_out(len(window), SAMPLES)])
 
 
-def _colour_change(frame: Frame, colours: Array, shift: Array) -> Array:
-    """Where the hue differs from the scene's. A shadow only pales the colour that is there."""
-    seen = np.stack([shifted(plane, -shift // 2) for plane in frame.chroma]) - np.float32(128)
-    scene = colours - 128
-    scene += np.median((seen - scene)[:, ::8, ::8], axis=(1, 2), keepdims=True)  # white balance
-    off = np.abs(seen - 0.8 * scene) - 0.3 * np.abs(scene)
-    change = cv2.resize(off[0] + off[1], frame.luma.shape[::-1], interpolation=cv2.INTER_LINEAR)
-    return np.asarray(change > 14)
+def _subtract_background(frames: list[Frame], samples: list[Frame]) -> Iterator[tuple[Array, Figure | None]]:
+    """Segment `frames` against the background that is learned from `samples`."""
+    scene, noise = learn_background(np.stack([frame.luma for frame in samples]))
+    thresholds = LEAST_CHANGE + NOISE_MULTIPLE * noise
+    scene_chroma = _scene_chroma(samples)
+
+    shifts, terms = scene.register(np.stack([frame.luma for frame in frames]))
+    for start in range(0, len(frames), BATCH):
+        batch = slice(start, start + BATCH)
+        for frame, shift, empty in zip(
+            frames[batch], shifts[batch], scene.expected(terms[batch]), strict=True
+        ):
+            luma = shifted(frame.luma, -shift)
+            recoloured = None if scene_chroma is None else _recoloured(frame, scene_chroma, shift)
+            yield luma, _moving_figure(frame.time, luma, empty, thresholds, recoloured)
 
 
-def _figure(time: float, luma: Array, scene: Array, limit: Array, tint: Array | None) -> Figure | None:
-    change = luma - scene
-    changed = np.abs(change) > limit
-    if tint is not None:
-        changed |= tint
-    left, top, width, height = cv2.boundingRect(cv2.erode(changed.view(np.uint8), SQUARE))
+def _scene_chroma(samples: list[Frame]) -> Array | None:
+    """The colour of the empty scene, with grey at zero, or None if the video is grey."""
+    chroma = np.stack([frame.chroma for frame in samples])
+    if np.ptp(chroma) <= GREY_CHROMA_RANGE:
+        return None
+    return temporal_median(chroma) - NEUTRAL_CHROMA
+
+
+def _recoloured(frame: Frame, scene_chroma: Array, shift: Array) -> Array:
+    """Mark the pixels whose colour differs from the scene's by more than a shadow would explain."""
+    half_shift_back = -shift // 2
+    chroma = np.stack([shifted(plane, half_shift_back) for plane in frame.chroma]) - np.float32(
+        NEUTRAL_CHROMA
+    )
+
+    sparse = np.s_[:, ::WHITE_BALANCE_STRIDE, ::WHITE_BALANCE_STRIDE]
+    white_balance = np.median(chroma[sparse] - scene_chroma[sparse], axis=(1, 2), keepdims=True)
+    expected = scene_chroma + white_balance
+
+    excess = np.abs(chroma - SHADOW_CHROMA * expected) - SHADOW_CHROMA_TOLERANCE * np.abs(expected)
+    change = cv2.resize(excess[0] + excess[1], frame.luma.shape[::-1], interpolation=cv2.INTER_LINEAR)
+    return np.asarray(change > LEAST_COLOUR_CHANGE)
+
+
+def _moving_figure(
+    time: float, luma: Array, empty_scene: Array, thresholds: Array, recoloured: Array | None
+) -> Figure | None:
+    change = luma - empty_scene
+    changed = np.abs(change) > thresholds
+    if recoloured is not None:
+        changed |= recoloured
+
+    # The rest of the work is done only in the box around what has changed, which is much faster.
+    left, top, width, height = cv2.boundingRect(cv2.erode(changed.view(np.uint8), SPECK))
     if height < SHORTEST:
         return None
-    box = np.s_[max(0, top - 4) : top + height + 4, max(0, left - 4) : left + width + 4]
-    contrast = change[box] / (scene[box] + 10)
-    mask = _without_shadow(contrast, changed[box], None if tint is None else tint[box])
-    return find_figure(mask, time, (box[0].start, box[1].start), (luma.shape[0], luma.shape[1]))
+    rows = slice(max(0, top - MARGIN), top + height + MARGIN)
+    columns = slice(max(0, left - MARGIN), left + width + MARGIN)
+    box = rows, columns
 
-
-def _without_shadow(contrast: Array, changed: Array, tint: Array | None) -> Array:
-    """A shadow is soft, only darkens, and keeps the hue. The body is the rest, and what lies between it."""
-
-    def pixels(share: float, least: int = 1) -> int:
-        return max(least, int(share * len(contrast))) | 1
-
-    def close(mask: Array, rows: int, columns: int) -> Array:
-        padded = cv2.copyMakeBorder(
-            mask, 0, 0, columns, columns, cv2.BORDER_CONSTANT
-        )  # or it would reach the sides
-        return cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((rows, columns), np.uint8))[
-            :, columns:-columns
-        ]
-
-    detail = contrast - cv2.blur(contrast, (pixels(0.04, 5),) * 2)
-    body = changed & ((contrast < DARKER) | (contrast > BRIGHTER) | (detail * np.sign(contrast) > SHARP))
-    if tint is not None:
-        body |= tint
-    mask: Array = cv2.morphologyEx(
-        body.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 1), np.uint8)
-    )  # drops level lines
-    inside = np.abs(contrast) > FAINT
-    inside[: len(inside) // 2] |= changed[: len(inside) // 2]  # only the legs have a shadow between them
-    mask |= close(mask, 1, pixels(0.26)) & inside
-    return close(mask, pixels(0.04, 5), pixels(0.025, 3))
+    contrast = change[box] / (empty_scene[box] + DARK_LEVEL)
+    mask = without_shadow(contrast, changed[box], None if recoloured is None else recoloured[box])
+    return find_figure(mask, time, origin=(rows.start, columns.start), frame=(luma.shape[0], luma.shape[1]))

@@ -1,4 +1,8 @@
-"""Boxes in an image, and the affine maps that cut them out."""
+"""Boxes in an image, and the affine maps that cut them out.
+
+A box is measured from the image's corner, so the first pixel's centre is at (0.5, 0.5). OpenCV's affine maps
+put that centre at (0, 0).
+"""
 
 from typing import NamedTuple
 
@@ -7,36 +11,117 @@ import numpy as np
 
 from idspace.arrays import Array
 
+HALF_PIXEL = 0.5  # the difference between a box's coordinates and OpenCV's
+ALIASING_ZOOM = 0.8  # an image that shrinks to less than this is averaged before it is interpolated
+
 
 class Box(NamedTuple):
-    """A square from the brows to the chin, in pixels, by its centre."""
+    """A square about a face, from the brows to the chin.
+
+    Attributes
+    ----------
+    x, y : float
+        Its centre, in pixels.
+    size : float
+        The length of its side, in pixels.
+    tilt : float, default=0
+        Its clockwise rotation, in degrees.
+    """
 
     x: float
     y: float
     size: float
-    tilt: float = 0  # degrees, clockwise
+    tilt: float = 0
 
     def transform(self, size: float, x: float, y: float) -> Array:
-        """The affine map that sets the box upright, `size` wide, with its centre at `x`, `y`."""
-        matrix = cv2.getRotationMatrix2D((self.x - 0.5, self.y - 0.5), self.tilt, size / self.size)
-        return np.asarray(matrix + np.array([[0, 0, x - self.x], [0, 0, y - self.y]]))
+        """Make the affine map that sets the box upright, at a given size and place.
+
+        Parameters
+        ----------
+        size : float
+            The length of the box's side in the new image, in pixels.
+        x, y : float
+            The box's centre in the new image, in pixels.
+
+        Returns
+        -------
+        ndarray of shape (2, 3)
+            The map, as `warp` takes it.
+        """
+        centre = self.x - HALF_PIXEL, self.y - HALF_PIXEL
+        rotation_and_zoom = cv2.getRotationMatrix2D(centre, self.tilt, size / self.size)
+        translation = np.array([[0, 0, x - self.x], [0, 0, y - self.y]])
+        return np.asarray(rotation_and_zoom + translation)
 
 
 def warp(image: Array, matrix: Array, size: tuple[int, int]) -> Array:
-    """Apply an affine map, averaging first where it shrinks, so that fine detail does not alias."""
+    """Apply an affine map, without letting fine detail alias where it shrinks the image.
+
+    Parameters
+    ----------
+    image : ndarray of shape (height, width)
+        The image. Its border is repeated wherever the map reaches beyond it.
+    matrix : ndarray of shape (2, 3)
+        The map from the image to the result.
+    size : tuple of int
+        The width and height of the result.
+
+    Returns
+    -------
+    ndarray
+        The result, of the image's type.
+    """
     zoom = np.sqrt(abs(np.linalg.det(matrix[:, :2])))
-    if zoom < 0.8:
-        corners = (
-            np.array([[0, 0, 1], [size[0], 0, 1], [0, size[1], 1], [*size, 1]])
-            @ cv2.invertAffineTransform(matrix).T
-        )
-        extent = np.array(image.shape[::-1])
-        low = corners.min(axis=0).clip(0, extent - 1).astype(int)
-        high = (corners.max(axis=0) + 1).clip(low + 1, extent).astype(int)
-        small = np.maximum(1, ((high - low) * zoom).round().astype(int))
-        image = cv2.resize(
-            image[low[1] : high[1], low[0] : high[0]], tuple(small), interpolation=cv2.INTER_AREA
-        )
-        step = (high - low) / small
-        matrix = matrix @ np.vstack([np.column_stack([np.diag(step), low + (step - 1) / 2]), [0, 0, 1]])
+    if zoom < ALIASING_ZOOM:
+        image, matrix = _shrunk_by_averaging(image, matrix, size, zoom)
     return cv2.warpAffine(image, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+
+
+def _shrunk_by_averaging(
+    image: Array, matrix: Array, size: tuple[int, int], zoom: float
+) -> tuple[Array, Array]:
+    """Shrink the part of `image` that the map reads, and return it with the map from it to the result."""
+    start, stop = _source_region(image, matrix, size)
+    (left, top), (right, bottom) = start, stop
+    small_size = np.maximum(1, ((stop - start) * zoom).round().astype(int))
+    small = cv2.resize(image[top:bottom, left:right], tuple(small_size), interpolation=cv2.INTER_AREA)
+
+    pixel_size = (stop - start) / small_size
+    first_centre = start + (pixel_size - 1) / 2
+    small_to_image = np.vstack([np.column_stack([np.diag(pixel_size), first_centre]), [0, 0, 1]])
+    return small, matrix @ small_to_image
+
+
+def _source_region(image: Array, matrix: Array, size: tuple[int, int]) -> tuple[Array, Array]:
+    """The (x, y) at which the part of `image` that the map reads starts and stops. It is never empty."""
+    width, height = size
+    result_corners = np.array([[0, 0, 1], [width, 0, 1], [0, height, 1], [width, height, 1]])
+    corners = result_corners @ cv2.invertAffineTransform(matrix).T
+    image_size = np.array(image.shape[::-1])
+    start = corners.min(axis=0).clip(0, image_size - 1).astype(int)
+    stop = (corners.max(axis=0) + 1).clip(start + 1, image_size).astype(int)
+    return start, stop
+
+
+def shifted(image: Array, shift: Array) -> Array:
+    """Move an image by whole pixels, repeating its border to fill the gap.
+
+    Parameters
+    ----------
+    image : ndarray of shape (height, width)
+        The image.
+    shift : ndarray of shape (2,)
+        How many pixels to move it down and to the right.
+
+    Returns
+    -------
+    ndarray of shape (height, width)
+        The moved image, or `image` itself if the shift is zero.
+    """
+    if not shift.any():
+        return image
+    down, right = shift
+    translation = np.array([[1, 0, right], [0, 1, down]], dtype=float)
+    return cv2.warpAffine(
+        image, translation, image.shape[::-1], flags=cv2.INTER_NEAREST, borderMode=cv2.BORDER_REPLICATE
+    )
