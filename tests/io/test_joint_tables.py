@@ -175,7 +175,7 @@ def zipped():
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (zipped(), "spreadsheet or ZIP archive"),
+        (zipped(), "a spreadsheet, whatever its name says: save it as"),
         (b"version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n", "Git LFS pointer"),
         (b"\n<!DOCTYPE html>\n<html>", "web page"),
         ("time,a_x,a_y,a_z\n".encode("utf-16"), "UTF-16"),

@@ -1,44 +1,100 @@
-"""What a file holds, whatever it is called, so that a refusal can give the true cause."""
+"""Telling what a file holds from its first bytes, so that a refusal can give the true cause."""
 
-import struct
+import codecs
 from pathlib import Path
+from typing import NamedTuple
+
+from idspace.errors import InputError
 
 HEAD_BYTES = 4096  # enough for the names of a zip archive's first members
-
-# How files begin that turn up under the name of a video, an image or a stack of masks.
-SIGNATURES = {
-    b"version https://git-lfs": "a Git LFS pointer (run `git lfs pull` to fetch the file itself)",
-    b"/annex/objects/": "a git-annex pointer (run `git annex get` to fetch the file itself)",
-    b"\x1f\x8b\x08": "a gzip archive (unpack it first)",
-    b"BZh": "a bzip2 archive (unpack it first)",
-    b"\xfd7zXZ\x00": "an xz archive (unpack it first)",
-    b"\x28\xb5\x2f\xfd": "a Zstandard archive (unpack it first)",
-    b"7z\xbc\xaf\x27\x1c": "a 7-Zip archive (unpack it first)",
-    b"Rar!\x1a\x07": "a RAR archive (unpack it first)",
-    b"\xd0\xcf\x11\xe0": "a spreadsheet or another Office document",
-    b"%PDF": "a PDF document",
-    b"SQLite format 3": "an SQLite database, such as a gallery",
-    b"\x93NUMPY": "a NumPy array",
-    b"\x89HDF": "an HDF5 file",
-    b"MATLAB ": "a MATLAB file",
-    b"\x80\x02": "a Python pickle",
-    b"\x80\x03": "a Python pickle",
-    b"\x80\x04\x95": "a Python pickle",
-    b"\x80\x05\x95": "a Python pickle",
-    b"\x00\x05\x16\x07": "the Finder's metadata for another file",
-}
-TAR_SIGNATURE, TAR_SIGNATURE_OFFSET = b"ustar", 257
+# Text has no zero byte this near its start. One further on may be padding, which the readers skip.
+TEXT_START_BYTES = 64
 TEXT_BYTES = bytes(range(32, 256)) + b"\t\n\r"
+EMPTY = "the file is empty"
 
-# An MP4, MOV, HEIC or AVIF file is a row of boxes, each headed by its size and name (ISO/IEC 14496-12).
-BOX_HEADER = struct.Struct(">I4s")
-LONG_SIZE = struct.Struct(">Q")  # follows the header where the size is given as 1
+
+class _Content(NamedTuple):
+    """What a file turns out to be, and what the user can do about it."""
+
+    description: str
+    advice: str | None = None
+    table_advice: str | None = None  # replaces `advice` where a table or a motion was expected
+
+
+_UNPACK = "unpack it first"
+_SAVE_AS_CSV = 'save it as "CSV UTF-8"'
+_OFFICE_DOCUMENT = _Content("a spreadsheet or another Office document", table_advice=_SAVE_AS_CSV)
+_UTF_16 = _Content("UTF-16 text", table_advice='save it as UTF-8 (in a spreadsheet, "CSV UTF-8")')
+
+# How the files begin that turn up under the name of a recording or a table. Text files are checked before
+# they are read, so no signature may be something that a table's title or header could begin with.
+SIGNATURES: dict[bytes | tuple[bytes, ...], _Content] = {
+    b"version https://git-lfs": _Content("a Git LFS pointer", "run `git lfs pull` to fetch the file itself"),
+    b"/annex/objects/": _Content("a git-annex pointer", "run `git annex get` to fetch the file itself"),
+    b"\x1f\x8b\x08": _Content("a gzip archive", _UNPACK),
+    tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): _Content("a bzip2 archive", _UNPACK),
+    b"\xfd7zXZ": _Content("an xz archive", _UNPACK),
+    b"\x28\xb5\x2f\xfd": _Content("a Zstandard archive", _UNPACK),
+    b"7z\xbc\xaf": _Content("a 7-Zip archive", _UNPACK),
+    b"Rar!\x1a": _Content("a RAR archive", _UNPACK),
+    b"\xd0\xcf\x11\xe0": _OFFICE_DOCUMENT,
+    b"%PDF-": _Content("a PDF document"),
+    b"{\\rtf": _Content("rich text (RTF)", table_advice="save it as plain text"),
+    b"SQLite format 3\0": _Content("an SQLite database, such as a gallery"),
+    b"\x93NUMPY": _Content("a NumPy array"),
+    b"\x89HDF": _Content("an HDF5 file"),
+    (b"MATLAB 5.0 MAT-file", b"MATLAB 7.3 MAT-file"): _Content("a MATLAB file"),
+    (b"\x80\x02", b"\x80\x03", b"\x80\x04\x95", b"\x80\x05\x95"): _Content("a Python pickle"),
+    b"\x00\x05\x16\x07": _Content("the Finder's metadata for another file"),
+    (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE): _UTF_16,
+}
+ZIP_SIGNATURE = b"PK\x03\x04"
+TAR_SIGNATURES = b"ustar\0", b"ustar  \0"  # of POSIX and of GNU
+TAR_SIGNATURE_OFFSET = 257  # bytes
+WEB_PAGE_STARTS = b"<!doctype html", b"<html"
 
 
 def read_head(path: Path) -> bytes:
-    """The first bytes of a file, by which its format is known."""
+    """Read the start of a file, by which its format is known.
+
+    Parameters
+    ----------
+    path : Path
+        The file.
+
+    Returns
+    -------
+    bytes
+        Its first `HEAD_BYTES` bytes, or all of a shorter file.
+    """
     with path.open("rb") as file:
         return file.read(HEAD_BYTES)
+
+
+def check_signature(path: Path, text: bool = False) -> None:
+    """Refuse a file, before it is read, if it is plainly neither a motion nor a table.
+
+    Parameters
+    ----------
+    path : Path
+        The file, of which only the start is read.
+    text : bool, default=False
+        Whether the file should be text, so that binary data is refused too.
+
+    Raises
+    ------
+    InputError
+        If the file is empty or is something else. The message says what it is.
+    """
+    head = read_head(path)
+    if not head:
+        raise InputError(EMPTY)
+    if content := _identify(head):
+        cause = f"this is {content.description}, whatever its name says"
+        advice = content.table_advice or content.advice
+        raise InputError(f"{cause}: {advice}" if advice else cause)
+    if text and b"\0" in head[:TEXT_START_BYTES]:
+        raise InputError("this is not UTF-8 text, but binary data or UTF-16")
 
 
 def wrong_content(path: Path, expected: str) -> str | None:
@@ -58,62 +114,44 @@ def wrong_content(path: Path, expected: str) -> str | None:
     """
     head = read_head(path)
     if not head:
-        return "the file is empty"
-    found = _describe(head)
-    return f"not {expected}: it is {found}" if found else None
+        return EMPTY
+    content = _identify(head) or _guess_without_signature(head)
+    if content is None:
+        return None
+    cause = f"not {expected}: it is {content.description}"
+    return f"{cause} ({content.advice})" if content.advice else cause
 
 
-def _describe(head: bytes) -> str | None:
-    for signature, description in SIGNATURES.items():
-        if head.startswith(signature):
-            return description
-    if head.startswith(b"PK\x03\x04"):
-        return _describe_zip(head)
-    if head.startswith(TAR_SIGNATURE, TAR_SIGNATURE_OFFSET):
-        return "a tar archive (unpack it first)"
-    if not any(head):
-        return "zeros at its start, as a failed copy leaves a file"
-    if head.lstrip().lower().startswith((b"<!doctype html", b"<html")):
-        return "a web page, as a failed download leaves behind"
-    if not head.translate(None, delete=TEXT_BYTES):
-        return "text"
+def _identify(head: bytes) -> _Content | None:
+    """What a file is by its signature, if it has a known one."""
+    after_blank_lines = head.lstrip(b"\r\n")
+    for signature, content in SIGNATURES.items():
+        if after_blank_lines.startswith(signature):
+            return content
+    if after_blank_lines.startswith(ZIP_SIGNATURE):
+        return _identify_zip(head)
+    if head.startswith(TAR_SIGNATURES, TAR_SIGNATURE_OFFSET):
+        return _Content("a tar archive", _UNPACK)
+    if head.lstrip().lower().startswith(WEB_PAGE_STARTS):
+        return _Content("a web page", "download the file itself")
     return None
 
 
-def _describe_zip(head: bytes) -> str:
+def _identify_zip(head: bytes) -> _Content:
+    """Many formats are zip archives, and are told apart by the names of their members."""
     if b"xl/" in head or b"opendocument.spreadsheet" in head:
-        return "a spreadsheet"
+        return _Content("a spreadsheet", table_advice=_SAVE_AS_CSV)
     if b"[Content_Types].xml" in head:
-        return "a spreadsheet or another Office document"
+        return _OFFICE_DOCUMENT
     if b".npy" in head:
-        return "a zip archive of arrays (save one of them with numpy.save)"
-    return "a zip archive (unpack it first)"
+        return _Content("a zip archive of arrays", "save one of them with numpy.save", table_advice=_UNPACK)
+    return _Content("a zip archive", _UNPACK)
 
 
-def brands(head: bytes) -> set[bytes]:
-    """The formats that an MP4, MOV, HEIC or AVIF file claims to follow. Other files claim none."""
-    if head[4:8] != b"ftyp":
-        return set()
-    size, _ = BOX_HEADER.unpack_from(head)
-    listed = head[BOX_HEADER.size : size]
-    return {listed[start : start + 4] for start in range(0, len(listed), 4)}
-
-
-def lacks_index(path: Path) -> bool:
-    """Whether an MP4 or MOV file has its frames (the mdat box) but no whole index of them (the moov box)."""
-    file_size = path.stat().st_size
-    has_frames = False
-    start = 0
-    with path.open("rb") as file:
-        while start + BOX_HEADER.size + LONG_SIZE.size <= file_size:
-            file.seek(start)
-            size, name = BOX_HEADER.unpack(file.read(BOX_HEADER.size))
-            if size == 1:
-                (size,) = LONG_SIZE.unpack(file.read(LONG_SIZE.size))
-            if name in (b"moov", b"meta") and start + size <= file_size:  # a photo's index is in meta
-                return False
-            has_frames = has_frames or name == b"mdat"
-            if size < BOX_HEADER.size:  # a box that is still being written runs to the end of the file
-                break
-            start += size
-    return has_frames
+def _guess_without_signature(head: bytes) -> _Content | None:
+    """These signs are too weak to refuse a file by, but they explain why a decoder did."""
+    if not any(head):
+        return _Content("zeros at its start, as a failed copy leaves a file")
+    if not head.translate(None, delete=TEXT_BYTES):
+        return _Content("text")
+    return None

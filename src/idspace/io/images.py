@@ -13,9 +13,10 @@ from PIL import ExifTags, Image, UnidentifiedImageError
 
 from idspace.arrays import Array
 from idspace.errors import InputError, reading
-from idspace.io.content import HEAD_BYTES, brands, read_head, wrong_content
+from idspace.io.content import HEAD_BYTES, read_head, wrong_content
 from idspace.io.files import IMAGES, OTHER_PHOTOS, ending
 from idspace.io.limits import check_limit
+from idspace.io.mp4 import brands
 from idspace.notes import note
 
 AnyImage: TypeAlias = str | PathLike[str] | Image.Image | Array

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import TextIO
 
 from idspace.errors import InputError
+from idspace.io.content import check_signature
 from idspace.io.limits import check_limit
 from idspace.io.numbers import number
-from idspace.io.signatures import check_signature
 
 __all__ = [
     "Table",

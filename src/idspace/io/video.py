@@ -11,8 +11,9 @@ from av.video.reformatter import VideoReformatter
 
 from idspace.arrays import Array
 from idspace.errors import InputError
-from idspace.io.content import lacks_index, wrong_content
+from idspace.io.content import wrong_content
 from idspace.io.limits import LIMITS, check_limit
+from idspace.io.mp4 import lacks_index
 from idspace.notes import note
 
 MOST_PIXELS = 640 * 360  # a silhouette ends up 64 pixels tall, so more would only cost time

@@ -10,12 +10,12 @@ import numpy as np
 
 from idspace.arrays import Array
 from idspace.errors import InputError
+from idspace.io.content import check_signature
 from idspace.io.limits import check_motion_size
 from idspace.io.motion.c3d_header import BLOCK, Header, Parameters, Processor, read_header
 from idspace.io.motion.markers import mark_lost
 from idspace.io.motion.model import Motion
 from idspace.io.motion.units import METRES
-from idspace.io.signatures import check_signature
 from idspace.notes import note
 
 POINT_VALUES = 4  # x, y, z and a residual, which is negative where the point is lost
