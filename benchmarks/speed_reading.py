@@ -87,7 +87,7 @@ def gabor():
 def mog2(path):
     subtractor, square = cv2.createBackgroundSubtractorMOG2(), np.ones((3, 3), np.uint8)
     with av.open(path) as container:
-        container.streams.video[0].thread_type = "AUTO"
+        container.streams.video[0].codec_context.thread_type = "AUTO"
         for frame in container.decode(video=0):
             mask = (subtractor.apply(frame.to_ndarray(format="gray")) == 255).view(np.uint8)
             mask = cv2.morphologyEx(cv2.morphologyEx(mask, cv2.MORPH_OPEN, square), cv2.MORPH_CLOSE, square)

@@ -32,7 +32,7 @@ def pictures():
 def encode(path, codec="libx264", rate=25, options=None, prepare=lambda stream: None):
     with av.open(path, "w", options=options) as container:
         stream = container.add_stream(codec, rate, width=64, height=48)
-        stream.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
+        stream.codec_context.pix_fmt = "yuvj420p" if codec == "mjpeg" else "yuv420p"
         prepare(stream)
         for picture in pictures():
             container.mux(stream.encode(av.VideoFrame.from_ndarray(picture, "gray")))
@@ -119,7 +119,7 @@ def test_a_stream_with_no_container_has_the_rate_that_its_codec_states(tmp_path,
     [("a.mjpeg", "mjpeg", {}), ("a.hevc", "libx265", {"x265-params": "vui-timing-info=0"})],
 )
 def test_a_stream_that_states_no_rate_asks_for_one(tmp_path, name, codec, options):
-    path = encode(tmp_path / name, codec, 10, prepare=lambda stream: stream.options.update(options))
+    path = encode(tmp_path / name, codec, 10, prepare=lambda stream: stream.codec_context.options.update(options))
     (note,) = read(path)[1]
     assert "--rate" in note
     frames, notes = read(path, rate=10)

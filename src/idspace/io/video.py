@@ -185,10 +185,10 @@ def _video_stream(container: InputContainer) -> av.VideoStream:
     stream = streams[0]
     if stream.codec_context is None:
         raise _NoVideoError("cannot decode the video: its codec is not known")
-    pixels = stream.width * stream.height
+    pixels = stream.codec_context.width * stream.codec_context.height
     check_limit("pixels", pixels)
     check_limit("frames", stream.frames)
-    stream.thread_type = "AUTO" if pixels > THREADED_PIXELS else "NONE"
+    stream.codec_context.thread_type = "AUTO" if pixels > THREADED_PIXELS else "NONE"
     stream.codec_context.options = {"max_pixels": str(LIMITS["pixels"])}
     return stream
 
