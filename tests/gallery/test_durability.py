@@ -47,12 +47,14 @@ def carry_out(command, path, root, started):
     COMMANDS[command](Gallery(path), root)
 
 
-def kill_after(seconds, *arguments):
-    """Returns how long the command ran."""
+def kill_after(seconds, command, path, root, from_first_write=False):
+    """Returns how long the command ran, from its start or from its first write."""
     waiting, started = PROCESSES.Pipe()
-    process = PROCESSES.Process(target=carry_out, args=(*arguments, started))
+    process = PROCESSES.Process(target=carry_out, args=(command, path, root, started))
     process.start()
     waiting.recv()
+    while from_first_write and process.is_alive() and not is_being_written(path):
+        time.sleep(1e-4)
     start = time.perf_counter()
     process.join(seconds)
     process.kill()
@@ -60,24 +62,27 @@ def kill_after(seconds, *arguments):
     return time.perf_counter() - start
 
 
+def is_being_written(path):
+    return Path(f"{path}-journal").exists()
+
+
 @pytest.mark.parametrize("command", COMMANDS)
 def test_killed_at_any_point_a_gallery_is_as_before_or_as_after(gallery, walks, tmp_path, command):
     probe, root = walks.new / "ana", walks.new.parent
-    whole = kill_after(None, command, done := shutil.copy(gallery.path, tmp_path / "done.db"), root)
-    states, interrupted, random = (
-        [state(gallery.path, probe), state(done, probe)],
-        0,
-        np.random.default_rng(0),
-    )
+    done = shutil.copy(gallery.path, tmp_path / "done.db")
+    writing = kill_after(None, command, done, root, from_first_write=True)
+    states = [state(gallery.path, probe), state(done, probe)]
     assert states[0] != states[1]
+
+    interrupted, random = 0, np.random.default_rng(0)
     for attempt in range(400):  # until 25 kills have landed inside a write
-        kill_after(
-            random.uniform(0, whole),
-            command,
-            path := shutil.copy(gallery.path, tmp_path / f"{attempt}.db"),
-            root,
-        )
-        interrupted += Path(f"{path}-journal").exists()
+        path = shutil.copy(gallery.path, tmp_path / f"{attempt}.db")
+        delay = random.uniform(0, writing)
+        kill_after(delay, command, path, root, from_first_write=True)
+        if is_being_written(path):
+            interrupted += 1
+        else:
+            writing = (writing + delay) / 2  # it was over sooner than it was when it was timed
         assert state(path, probe) in states
         if interrupted == 25:
             break

@@ -152,7 +152,7 @@ def write_video(path: Path, frames: Iterable[Array], rate: int = RATE, rotation:
             stream.set_display_rotation(rotation)
         for index, frame in enumerate(frames):
             if index == 0:
-                stream.height, stream.width = frame.shape[:2]
+                stream.codec_context.height, stream.codec_context.width = frame.shape[:2]
             pixel_format = "gray" if frame.ndim == 2 else "rgb24"
             picture = av.VideoFrame.from_ndarray(np.ascontiguousarray(frame), pixel_format)
             container.mux(stream.encode(picture))
