@@ -9,9 +9,16 @@ if TYPE_CHECKING:
     from idspace.gallery import Gallery
     from idspace.io.recordings import Recording
     from idspace.kinds.inspection import inspect
+    from idspace.recognition.pretraining import pretrain
 
-__all__ = ["Gallery", "GalleryError", "IdspaceError", "InputError", "Recording", "inspect"]
+__all__ = ["Gallery", "GalleryError", "IdspaceError", "InputError", "Recording", "inspect", "pretrain"]
 __getattr__ = exports(
-    __name__, {"Gallery": "gallery", "Recording": "io.recordings", "inspect": "kinds.inspection"}
+    __name__,
+    {
+        "Gallery": "gallery",
+        "Recording": "io.recordings",
+        "inspect": "kinds.inspection",
+        "pretrain": "recognition.pretraining",
+    },
 )
 __dir__ = listing(__name__)

@@ -14,10 +14,12 @@ Result = TypeVar("Result")
 Listener = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
 
 WORTH_WORKERS = 2.0  # seconds of work left; starting processes takes about one
+WORTH_RUNNING_WORKERS = 0.3  # seconds of work left, once the processes are there
 TIMED_FOR = 0.1  # seconds of work, before its pace is trusted
 CONNECT_WITHIN = 10  # seconds
 listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 _on_cluster = ContextVar("on_cluster", default=False)
+_workers_started = ContextVar("workers_started", default=False)  # joblib keeps them for later calls
 
 
 def tracked(items: Sequence[Item], label: str) -> Iterator[Item]:
@@ -39,6 +41,7 @@ def parallel_map(
     if len(results) < len(items):
         from joblib import Parallel, delayed
 
+        _workers_started.set(_workers_started.get() or not _on_cluster.get())
         # Each item is bound to its function and not passed, since joblib would park a large argument on
         # one Dask worker, and lose it with that worker.
         jobs = [delayed(partial(function, item))() for item in items[len(results) :]]
@@ -54,6 +57,7 @@ def _until_worth_workers(
     function: Callable[[Item], Result], items: Sequence[Item], label: str, threaded: bool
 ) -> list[Result]:
     results: list[Result] = []
+    worth_workers = WORTH_RUNNING_WORKERS if _workers_started.get() else WORTH_WORKERS
     start = 0.0
     for item in items:
         _report(label, len(results), len(items))
@@ -63,7 +67,7 @@ def _until_worth_workers(
             continue
         spent, left = time.perf_counter() - start, len(items) - len(results)
         seconds_left = spent / (len(results) - 1) * left
-        if not threaded and left > 1 and spent > TIMED_FOR and seconds_left > WORTH_WORKERS:
+        if not threaded and left > 1 and spent > TIMED_FOR and seconds_left > worth_workers:
             break
     return results
 

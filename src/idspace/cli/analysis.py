@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from idspace.cli.arguments import read_options
-from idspace.cli.output import DONE, SOME_FAILED, print_json, print_table, report_failures, say
+from idspace.cli.output import DONE, SOME_FAILED, print_json, print_table, report_change, report_failures, say
 from idspace.io.outputs import REPORT, SCORES
-from idspace.names import printable
+from idspace.names import counted, printable
 from idspace.report.tables import tables
 
 if TYPE_CHECKING:
@@ -21,6 +21,25 @@ def demo(arguments: Namespace) -> int:
 
     tour(Path(arguments.folder), main)
     return DONE
+
+
+def pretrain(arguments: Namespace) -> int:
+    from idspace.recognition.pretraining import pretrain
+
+    result = pretrain(
+        arguments.model,
+        *arguments.sources,
+        kind=arguments.kind,
+        method=arguments.method,
+        **read_options(arguments),
+    )
+    say(*result.notes)
+    recordings, people = (
+        counted(sum(result.people.values()), "recording"),
+        counted(len(result.people), "person"),
+    )
+    report_change(f"Pretrained {arguments.model} on {recordings} of {people}.")
+    return report_failures([(each.recording, each.error) for each in result.failures], done=1)
 
 
 def inspect(arguments: Namespace) -> int:
@@ -55,6 +74,7 @@ def evaluate(arguments: Namespace) -> int:
         arguments.probe,
         kind=arguments.kind,
         methods=arguments.method,
+        pretrained=arguments.pretrained,
         protocol=arguments.protocol,
         sweeps=dict(arguments.sweep),
         paper=arguments.paper,

@@ -38,6 +38,19 @@ def _demo(command: ArgumentParser) -> None:
     )
 
 
+def _pretrain(command: ArgumentParser) -> None:
+    command.add_argument("model", metavar="MODEL", help="the file to write")
+    _add_sources(command)
+    _add_kind(command)
+    command.add_argument(
+        "--method",
+        default="default",
+        metavar="M",
+        help="mmc, the default, or pcalda; parameters follow: mmc:ridge=0.01",
+    )
+    _add_reading(command)
+
+
 def _enroll(command: ArgumentParser) -> None:
     _add_gallery(command)
     _add_sources(command)
@@ -46,6 +59,7 @@ def _enroll(command: ArgumentParser) -> None:
         "--person", metavar="NAME", help="whose they are; default: the manifest's or the folders' names"
     )
     command.add_argument("--method", metavar="M", help=METHOD)
+    _add_pretrained(command)
     _add_reading(command)
 
 
@@ -121,7 +135,8 @@ def _evaluate(command: ArgumentParser) -> None:
     )
     _add_kind(command)
     add("--method", action="append", default=[], metavar="M", help=f"repeatable: {METHOD}")
-    protocols = "recordings, sessions, probes, mmc, mkfd, few-labels, unseen or open"
+    _add_pretrained(command)
+    protocols = "recordings, sessions, probes, mmc, mkfd, few-labels, unseen, open or cross-view"
     add("--protocol", metavar="P", help=f"{protocols}; parameters follow: mkfd:n=14")
     add("--paper", choices=["mmc", "maksda", "mkfd"], help="run that paper's whole comparison")
     sweep = "vary a parameter of the methods or the protocol"
@@ -142,6 +157,7 @@ def _scores(command: ArgumentParser) -> None:
 # Each command's handler and summary, and what adds its arguments.
 COMMANDS: dict[str, tuple[str, str, Callable[[ArgumentParser], None]]] = {
     "demo": ("analysis:demo", "tour the product on simulated walkers", _demo),
+    "pretrain": ("analysis:pretrain", "learn a model from people who will not be enrolled", _pretrain),
     "enroll": ("gallery:enroll", "add recordings of people to a gallery", _enroll),
     "identify": ("gallery:identify", "say who is in each recording", _identify),
     "verify": ("gallery:verify", "say whether recordings are of a person", _verify),
@@ -165,6 +181,12 @@ def _add_sources(command: ArgumentParser) -> None:
 
 def _add_kind(command: ArgumentParser) -> None:
     command.add_argument("--kind", choices=kind_names(), help="needed for images")
+
+
+def _add_pretrained(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--pretrained", metavar="MODEL", help="use a model that `pretrain` wrote, in place of a method"
+    )
 
 
 def _add_site(command: ArgumentParser) -> None:

@@ -18,6 +18,7 @@ def enroll(arguments: Namespace) -> int:
         person=arguments.person,
         kind=arguments.kind,
         method=arguments.method,
+        pretrained=arguments.pretrained,
         **read_options(arguments),
     )
     print_table(["Person", "Recordings"], sorted(change.people.items()))

@@ -11,17 +11,18 @@ from idspace import metrics
 from idspace.errors import Failure, IdspaceError
 from idspace.evaluation.dataset import Dataset, source_name
 from idspace.evaluation.papers import PAPERS
-from idspace.evaluation.protocols import Labels, Protocol, Trial
+from idspace.evaluation.protocols import Protocol
 from idspace.evaluation.results import Evaluation, Result
+from idspace.evaluation.splits import Labels, Trial
 from idspace.evaluation.trials import TrialResult, TrialRunner
-from idspace.io.recordings import Source
+from idspace.io.recordings import AnyPath, Source
 from idspace.kinds.options import ReadKeywords, ReadOptions, takes_read_options
-from idspace.kinds.sources import settle_kind
 from idspace.names import counted
 from idspace.notes import collecting_notes, note
 from idspace.recognition.blocks import BlockCache
 from idspace.recognition.method import Method
 from idspace.recognition.method_names import MethodLike, parse_method, parse_setting
+from idspace.recognition.pretrained import Pretrained, settle_kind_and_model
 from idspace.work import parallel_map
 
 
@@ -32,6 +33,7 @@ def evaluate(
     *,
     kind: str | None = None,
     methods: Sequence[MethodLike] = (),
+    pretrained: AnyPath | None = None,
     protocol: str | None = None,
     sweeps: Mapping[str, Sequence[Any]] | None = None,
     paper: str | None = None,
@@ -51,6 +53,8 @@ def evaluate(
         The kind of the recordings, where they do not settle it.
     methods : sequence of str, estimator or Method, optional
         What to compare. By default, the default method.
+    pretrained : path, optional
+        A model that `pretrain` wrote, to evaluate in place of methods. It learns nothing from the data.
     protocol : str, optional
         A name with any parameters, such as "mkfd:n=14". docs/evaluation.md lists them.
     sweeps : mapping, optional
@@ -72,10 +76,14 @@ def evaluate(
         methods = [*PAPERS[paper].methods, *methods]
         transductive = transductive or PAPERS[paper].transductive
         protocol = protocol or (None if probes else PAPERS[paper].protocol)
-    settled = settle_kind(kind, source)
-    parsed = [parse_method(method, settled) for method in methods or ["default"]]
-    if protocol and Protocol.parse(protocol).takes_probes != bool(probes):
-        raise IdspaceError("the probes protocol, and no other, takes --probe")
+    settled, model = settle_kind_and_model(kind, source, pretrained, bool(methods))
+    pretrains = False
+    if protocol:
+        Protocol.parse(protocol).check_probes(bool(probes))
+        pretrains = Protocol.parse(protocol).pretrains and not probes
+    parsed: Sequence[Method | Pretrained] = (
+        [model] if model else [parse_method(method, settled, pretrains) for method in methods or ["default"]]
+    )
 
     with collecting_notes() as notes:
         data = Dataset.read(source, probes, settled, ReadOptions(**options))
@@ -83,7 +91,8 @@ def evaluate(
             "probes" if probes else "sessions" if _labels(data, seed).has_sessions else "recordings"
         )
         runs = list(_runs(parsed, Protocol.parse(protocol), sweeps or {}, transductive))
-        cache = BlockCache()
+        # A single pretraining, and a single test of it, need the features of each recording only once.
+        cache = BlockCache(0) if pretrains and len(runs) == 1 else BlockCache()
         results = [_result_of(run, data, seed, cache) for run in runs]
 
     recordings = counted(len(data.recordings), f"{settled.name} recording")
@@ -102,33 +111,40 @@ def evaluate(
 class _Run:
     """What gives one result."""
 
-    method: Method
+    method: Method | Pretrained
     protocol: Protocol
     sweep: tuple[str, Any] | None = None
     transductive: bool = False
 
 
 def _runs(
-    methods: list[Method], protocol: Protocol, sweeps: Mapping[str, Sequence[Any]], transductive: bool
+    methods: Sequence[Method | Pretrained],
+    protocol: Protocol,
+    sweeps: Mapping[str, Sequence[Any]],
+    transductive: bool,
 ) -> Iterator[_Run]:
     known = {name for method in methods for name in method.parameters()} | set(protocol.parameters)
     if unknown := set(sweeps) - known:
         raise IdspaceError(f"neither the protocol nor a method has the parameter {min(unknown)!r}")
     for method in methods:
-        can_use_probes = method.is_semi_supervised or method.name.lower().startswith("default")
+        can_use_probes = method.is_semi_supervised or method.name.lower().startswith(
+            ("default", Pretrained.name)
+        )
         for run in list(_swept(method, protocol, sweeps)) or [_Run(method, protocol)]:
             yield run
             if transductive and can_use_probes:
                 yield replace(run, transductive=True)
 
 
-def _swept(method: Method, protocol: Protocol, sweeps: Mapping[str, Sequence[Any]]) -> Iterator[_Run]:
+def _swept(
+    method: Method | Pretrained, protocol: Protocol, sweeps: Mapping[str, Sequence[Any]]
+) -> Iterator[_Run]:
     for name, values in sweeps.items():
         for given in values:
             value = parse_setting(f"{name}={given}")[1] if isinstance(given, str) else given
             if name in protocol.parameters:
                 yield _Run(method, protocol.with_parameters(**{name: value}), (name, given))
-            elif name in method.parameters():
+            elif isinstance(method, Method) and name in method.parameters():
                 yield _Run(method.with_parameters(**{name: value}), protocol, (name, given))
 
 
@@ -140,11 +156,12 @@ def _result_of(run: _Run, data: Dataset, seed: int, cache: BlockCache) -> Result
         return replace(result, error=f"no recording can be used: {first.recording}: {first.error}")
     if run.protocol.splits_samples:
         data = data.by_sample()
-    elif not run.method.features.learns:
-        # Do this here, or each of a cluster's workers would do it again.
-        cache.fill(run.method.features, observations)
-
     trials = _trials(run.protocol, data, seed)
+    features = run.method.model.features if isinstance(run.method, Pretrained) else run.method.features
+    if len(trials) > 1 and not (run.protocol.splits_samples or features.learns):
+        # Do this here, or each of a cluster's workers would do it again.
+        cache.fill(features, observations)
+
     runner = TrialRunner(data, run.method, cache, run.protocol.name == "open", run.transductive)
     start = time.perf_counter()
     try:
@@ -153,10 +170,12 @@ def _result_of(run: _Run, data: Dataset, seed: int, cache: BlockCache) -> Result
         return replace(result, error=str(error))
     for name, cause in (error for each in trial_results for error in each.errors.items()):
         note(f"{name}: {cause}")
+    matrices = [matrix for each in trial_results for matrix in each.matrices if matrix.probes]
     return replace(
         result,
         seconds=time.perf_counter() - start,
-        matrices=[matrix for each in trial_results for matrix in each.matrices if matrix.probes],
+        matrices=[matrix for matrix in matrices if not matrix.is_same_view],
+        same_view=[matrix for matrix in matrices if matrix.is_same_view],
         separability=_mean_separability(trial_results),
         templates=(trial_results[0].templates, trial_results[0].whose),
     )
@@ -180,7 +199,8 @@ def _trials(protocol: Protocol, data: Dataset, seed: int) -> list[Trial]:
 
 
 def _labels(data: Dataset, seed: int) -> Labels:
-    return Labels(data.people, data.sessions, np.array(data.sets), np.random.default_rng(seed))
+    random = np.random.default_rng(seed)
+    return Labels(data.people, data.sessions, np.array(data.sets), data.views, data.walks, random)
 
 
 def _mean_separability(results: Sequence[TrialResult]) -> metrics.Separability | None:

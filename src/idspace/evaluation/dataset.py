@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from idspace.errors import Failure, IdspaceError
-from idspace.io.recordings import Recording, Source, UnreadableRecording
+from idspace.io.recordings import NO_PERSON, Recording, Source, UnreadableRecording
 from idspace.kinds.kind import Kind
 from idspace.kinds.observation import Observation
 from idspace.kinds.observing import observe_all
@@ -52,6 +52,17 @@ class Dataset:
     def sessions(self) -> np.ndarray:
         """Each recording's session in one spelling, or "" where it is not known."""
         return np.array([_session_key(recording.session or "") for recording in self.recordings])
+
+    @property
+    def views(self) -> np.ndarray:
+        """Each recording's view in one spelling, or "" where it is not known."""
+        return np.array([_session_key(recording.columns.get("view", "")) for recording in self.recordings])
+
+    @property
+    def walks(self) -> np.ndarray:
+        """Each recording's condition and session, such as "nm-01", which all views of one walk share."""
+        parts = ((each.columns.get("condition"), each.session) for each in self.recordings)
+        return np.array(["-".join(_session_key(part) for part in own if part) for own in parts])
 
     def observations(self, indices: Sequence[int] | np.ndarray) -> dict[int, Observation]:
         """The observations among `indices`, by their index. Recordings that failed are left out."""
@@ -101,7 +112,7 @@ def source_name(source: Source, otherwise: str) -> str:
 
 
 def _session_key(session: str) -> str:
-    """A spreadsheet may write one session as 1, 01 and 1.0."""
+    """A spreadsheet may write one session or view as 1, 01 and 1.0."""
     whole_number = re.fullmatch(r"(\d+)([.,]0+)?", str(session))
     return str(int(whole_number[1])) if whole_number else name_key(str(session))
 
@@ -117,7 +128,6 @@ def _labelled(recordings: Sequence[Recording]) -> list[Recording]:
     for recording in recordings:
         if recording.person is None:
             if not isinstance(recording, UnreadableRecording):
-                cause = "no person is given: use a folder for each person, or a manifest"
-                raise IdspaceError(cause, recording.name)
+                raise IdspaceError(NO_PERSON, recording.name)
             note(f"{recording.name} is left out: {recording.cause}")
     return [recording for recording in recordings if recording.person is not None]

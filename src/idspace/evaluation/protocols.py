@@ -5,55 +5,21 @@ The docstring of each such function is shown to the user, and its keywords are t
 
 import inspect
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
-from idspace.arrays import Array, group_members
+from idspace.arrays import Array
 from idspace.errors import IdspaceError
+from idspace.evaluation.cross_view import cross_view
 from idspace.evaluation.dataset import GALLERY
+from idspace.evaluation.splits import Labels, Round, Trial
 from idspace.recognition.method_names import parse_setting
 
 NO_FOLD = -1
 MMC_OUTER_FOLDS, MMC_INNER_FOLDS = 3, 10  # section III-B of the MMC paper
-SMALLEST_VALUES = {"unlabeled": 0, "folds": 2}  # of parameters; for the others it is 1
-
-
-@dataclass(frozen=True)
-class Labels:
-    """What is known about each recording of a data set, and a source of random splits."""
-
-    people: Array
-    sessions: Array  # "" where it is not known
-    sets: Array  # the name of the probe set, or GALLERY
-    random: np.random.Generator
-
-    @property
-    def has_sessions(self) -> bool:
-        """Whether anyone was recorded in two sessions."""
-        return len(set(zip(self.people, self.sessions, strict=True))) > len(set(self.people))
-
-    def shuffled_by_person(self) -> list[Array]:
-        """The indices of each person's recordings, in random order."""
-        return group_members(self.people, self.random.permutation(len(self.people)))
-
-
-class Round(NamedTuple):
-    """Some probes against one gallery, as indices of recordings."""
-
-    name: str
-    gallery: Array
-    probes: Array
-
-
-@dataclass(frozen=True)
-class Trial:
-    """What one model is trained on, and the rounds that use it."""
-
-    training: Array
-    rounds: list[Round]
-    unlabelled: Array = field(default_factory=lambda: np.empty(0, int))
+SMALLEST_VALUES = {"unlabeled": 0, "train": 0, "folds": 2}  # of parameters; for the others it is 1
 
 
 def recordings(labels: Labels, folds: int = 5) -> Iterator[Trial]:
@@ -70,7 +36,7 @@ def probes(labels: Labels) -> Iterator[Trial]:
     """One gallery against named probe sets, as in the MAKSDA paper."""
     gallery = np.flatnonzero(labels.sets == GALLERY)
     yield Trial(
-        gallery, [Round(name, gallery, np.flatnonzero(labels.sets == name)) for name in _probe_sets(labels)]
+        gallery, [Round(name, gallery, np.flatnonzero(labels.sets == name)) for name in labels.probe_sets]
     )
 
 
@@ -133,6 +99,7 @@ PROTOCOLS: dict[str, Callable[..., Iterator[Trial]]] = {
     "few-labels": few_labels,
     "unseen": unseen,
     "open": open_set,
+    "cross-view": cross_view,
 }
 
 
@@ -141,7 +108,7 @@ class Protocol:
     """One of `PROTOCOLS`, with a value for each of its parameters."""
 
     name: str
-    parameters: dict[str, int]
+    parameters: dict[str, int | None]
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -168,10 +135,15 @@ class Protocol:
     def description(self) -> str:
         return " ".join((inspect.getdoc(PROTOCOLS[self.name]) or "").split()).replace("`", "")
 
+    def check_probes(self, are_given: bool) -> None:
+        """Refuse probe sets if it makes its own, and their lack if it does not."""
+        if self.name != "cross-view" and are_given != (self.name == "probes"):
+            raise IdspaceError("the probes protocol needs --probe, and besides it only cross-view takes that")
+
     @property
-    def takes_probes(self) -> bool:
-        """Whether the user names the probe sets."""
-        return self.name == "probes"
+    def pretrains(self) -> bool:
+        """Whether, if it is given no probe sets, it pretrains on some of the people."""
+        return self.parameters.get("train", 0) != 0
 
     @property
     def splits_samples(self) -> bool:
@@ -180,10 +152,6 @@ class Protocol:
 
     def trials(self, labels: Labels) -> Iterator[Trial]:
         return PROTOCOLS[self.name](labels, **self.parameters)
-
-
-def _probe_sets(labels: Labels) -> list[str]:
-    return list(dict.fromkeys(labels.sets[labels.sets != GALLERY].tolist()))
 
 
 def _folds(labels: Labels, folds: int, by_session: bool) -> Array:

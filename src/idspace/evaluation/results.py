@@ -9,6 +9,7 @@ import numpy as np
 
 from idspace import metrics
 from idspace.arrays import Array
+from idspace.io.files import natural_key
 from idspace.io.scores import Scores
 from idspace.metrics.identification import within_rank
 
@@ -28,6 +29,7 @@ class ScoreMatrix:
     probes: list[str]
     whose: list[str]
     thresholds: Array | None = None  # for each probe, a gallery's own at an FPIR of RATE
+    views: tuple[str, str] | None = None  # of the gallery and of the probes, under the cross-view protocol
 
     @cached_property
     def truth(self) -> Array:
@@ -39,6 +41,14 @@ class ScoreMatrix:
     def is_genuine(self) -> Array:
         """Of each score, whether the probe is of that person."""
         return np.asarray(self.truth[:, None] == np.arange(len(self.people)))
+
+    @property
+    def is_same_view(self) -> bool:
+        return self.views is not None and self.views[0] == self.views[1]
+
+    def rank1(self) -> float:
+        """The share of the members' probes that are right at rank 1."""
+        return metrics.rank_k(self.scores, self.truth, 1)
 
     def comparisons(self) -> Scores:
         """One entry for each score. Names are shared objects, so that millions of them stay small."""
@@ -75,6 +85,9 @@ class Result:
         The templates of some probes, and whose they are.
     given : Scores, optional
         A score file's own comparisons.
+    same_view : list of ScoreMatrix
+        Under the cross-view protocol, the scores of probes from the gallery's own view. No figure but
+        `views` counts them.
     """
 
     method: str
@@ -86,6 +99,7 @@ class Result:
     separability: metrics.Separability | None = None
     templates: tuple[Array, Array] | None = None
     given: Scores | None = None
+    same_view: list[ScoreMatrix] = field(default_factory=list)
 
     @property
     def label(self) -> str:
@@ -169,6 +183,8 @@ class Result:
                 "rank1": float(in_first[own].mean()),
                 "rank5": float(in_five[own].mean()),
             }
+        for name, by_view in self._by_view().items():
+            sets[name] |= by_view
         rank1_by_set = [figures["rank1"] for figures in sets.values()]
         return {
             "rank1": float(in_first.mean()),
@@ -180,6 +196,29 @@ class Result:
             "rank1_sd": float(np.std(rank1_by_set)),
             "sets": sets,
         } | self._open_set(in_first)
+
+    def _by_view(self) -> dict[str, dict[str, Any]]:
+        """Rank-1 of each probe set for each pair of views, and its plain means over the different ones."""
+        cells: dict[str, dict[tuple[str, str], float]] = {}
+        for matrix in (*self.matrices, *self.same_view):
+            if matrix.views and (matrix.truth != STRANGER).any():
+                cells.setdefault(matrix.name, {})[matrix.views] = matrix.rank1()
+
+        figures = {}
+        for name, own in cells.items():
+            table: dict[str, dict[str, float]] = {}
+            across: dict[str, list[float]] = {}
+            for gallery, probe in sorted(own, key=lambda pair: tuple(map(natural_key, pair[::-1]))):
+                table.setdefault(gallery, {})[probe] = own[gallery, probe]
+                if gallery != probe:
+                    across.setdefault(probe, []).append(own[gallery, probe])
+            if across:
+                figures[name] = {
+                    "rank1": float(np.concatenate(list(across.values())).mean()),
+                    "probe_views": {view: float(np.mean(rates)) for view, rates in across.items()},
+                    "views": table,
+                }
+        return figures
 
     def _open_set(self, in_first: Array) -> dict[str, Any]:
         scores, truth = self.matrix

@@ -5,18 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from idspace.arrays import Array, owners, spread_out
+from idspace.arrays import Array, group_members, owners, spread_out
 from idspace.errors import IdspaceError
 from idspace.evaluation.dataset import Dataset
-from idspace.evaluation.protocols import Round, Trial
 from idspace.evaluation.results import RATE, ScoreMatrix
+from idspace.evaluation.splits import Round, Trial
 from idspace.kinds.observation import Layout, Observation
 from idspace.recognition.blocks import BlockCache
 from idspace.recognition.matchers import CosineMatcher
 from idspace.recognition.method import Method
 from idspace.recognition.model import Model
+from idspace.recognition.pretrained import Pretrained
 from idspace.recognition.recogniser import Recogniser
 from idspace.recognition.roster import Roster
+from idspace.recognition.streaming import can_stream, fit_streaming
 from idspace.recognition.training import fit
 
 MOST_TEMPLATES = 5_000  # kept of a trial, for separability and the picture
@@ -36,7 +38,7 @@ class TrialRunner:
     """Runs trials of `method` on `data`. It is sent to a cluster's workers whole."""
 
     data: Dataset
-    method: Method
+    method: Method | Pretrained
     cache: BlockCache
     with_threshold: bool = False  # whether to give a gallery's own threshold beside the scores
     transductive: bool = False  # whether the probes also serve as unlabelled data
@@ -46,7 +48,8 @@ class TrialRunner:
             return _RunningTrial(self, trial).result()
         # Each probe set is the unlabelled data of a model of its own.
         trials = [
-            Trial(trial.training, [each], np.append(trial.unlabelled, each.probes)) for each in trial.rounds
+            replace(trial, rounds=[each], unlabelled=np.append(trial.unlabelled, each.probes))
+            for each in trial.rounds
         ]
         results = [_RunningTrial(self, each).result() for each in trials]
         return results[0]._replace(matrices=[matrix for each in results for matrix in each.matrices])
@@ -74,8 +77,16 @@ class _RunningTrial:
 
     def result(self) -> TrialResult:
         model = self._model(self._main_layout)
-        matrices = [self._matrix(each) for each in self._trial.rounds]
-        probed = self._data.observations(np.concatenate([each.probes for each in self._trial.rounds]))
+        rounds = self._trial.rounds
+        # Templates are made for all rounds at once, which is work enough to spread over the cores.
+        taking_part = np.unique(
+            np.concatenate([part for each in rounds for part in (each.gallery, each.probes)])
+        )
+        self._templates_of(
+            self._covering(list(self._data.observations(taking_part).values()), model.layout), model
+        )
+        matrices = [self._matrix(each) for each in rounds]
+        probed = self._data.observations(np.concatenate([each.probes for each in rounds]))
         observations = self._covering(list(probed.values()), model.layout)
         probes = self._probes(observations, model)
         if not probes:
@@ -115,9 +126,8 @@ class _RunningTrial:
                 thresholds[rows[indices]] = recogniser.model.threshold(RATE, len(roster.people)) / unit
 
         names, whose = [each.name for each in asked], [str(each.person) for each in asked]
-        return ScoreMatrix(
-            round_.name, scores, people, names, whose, thresholds if self._runner.with_threshold else None
-        )
+        given_thresholds = thresholds if self._runner.with_threshold else None
+        return ScoreMatrix(round_.name, scores, people, names, whose, given_thresholds, round_.views)
 
     def _recogniser(
         self, layout: Layout, enrolled: list[Observation], probes: list[Observation]
@@ -132,10 +142,16 @@ class _RunningTrial:
 
     def _model(self, layout: Layout) -> Model:
         if layout not in self._models:
-            training = self._covering(self._training, layout)
-            method, cache = self._runner.method, self._runner.cache
-            self._models[layout] = fit(method, training, layout, calibrate=self._calibrate, cache=cache)
+            self._models[layout] = self._fit(self._covering(self._training, layout), layout)
         return self._models[layout]
+
+    def _fit(self, training: list[Observation], layout: Layout) -> Model:
+        method, cache = self._runner.method, self._runner.cache
+        if self._trial.pretrains and isinstance(method, Method) and can_stream(method):
+            people = group_members(np.array([each.person for each in training]))
+            by_person = [[training[index] for index in own] for own in people]
+            return fit_streaming(method, self._data.kind, by_person, observe=list, cache=cache)
+        return fit(method, training, layout, calibrate=self._calibrate, cache=cache)
 
     def _probes(self, observations: list[Observation], model: Model) -> list[Array]:
         return [model.probe(templates) for templates in self._templates_of(observations, model)]
@@ -150,4 +166,6 @@ class _RunningTrial:
         return [each for each in observations if self._data.kind.covers(each.layout, layout)]
 
     def _roster(self, observations: list[Observation]) -> Roster:
-        return Roster(self._data.kind, [(each.layout, str(each.person)) for each in observations])
+        method = self._runner.method
+        only = method.model.layout if isinstance(method, Pretrained) else None
+        return Roster(self._data.kind, [(each.layout, str(each.person)) for each in observations], only)

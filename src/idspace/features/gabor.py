@@ -44,19 +44,57 @@ def gabor_magnitudes(
     has the shape (images, scales, orientations, rows, columns).
     """
     count, height, width = images.shape
-    bank = _filter_bank(height, width, scales, orientations, downsample, sigma)
     rows = len(_kept_pixels(height, downsample))
     columns = len(_kept_pixels(width, downsample))
     result = np.empty((count, scales, orientations, rows, columns), np.float32)
     batch_size = max(1, BATCH_PIXELS // (height * width))
     for start in range(0, count, batch_size):
         batch = slice(start, start + batch_size)
-        # With the images on the last axis, one matrix product filters them all.
         pixels = np.ascontiguousarray(images[batch].transpose(1, 2, 0), dtype=np.float32)
-        for scale, filters in enumerate(bank):
-            magnitudes = _magnitudes_at_scale(pixels, filters, orientations, columns)
-            result[batch, scale] = magnitudes.transpose(3, 0, 1, 2)
+        for scale in range(scales):
+            responses = gabor_responses(pixels, scale, orientations, (downsample, downsample), sigma)
+            result[batch, scale] = magnitudes_of(responses).transpose(3, 0, 1, 2)
     return result
+
+
+def gabor_responses(
+    pixels: Array, scale: int, orientations: int, steps: tuple[int, int], sigma: float
+) -> Array:
+    """The responses of the filters of one `scale`, at pixels that lie `steps` rows and columns apart.
+
+    `pixels` is float32 of shape (height, width, images): with the images last, one matrix product filters
+    them all. The result has the shape (2, orientations, rows, columns, images), with real parts first.
+    """
+    height, width, count = pixels.shape
+    filters = _filters(height, width, scale, orientations, steps, sigma)
+    angles, rows = len(filters.vertical), len(filters.vertical_constant)
+    columns = len(_kept_pixels(width, steps[1]))
+
+    # One plane of shape (height, columns * images) for each horizontal factor.
+    planes = (filters.horizontal @ pixels).reshape(height, -1, columns * count).transpose(1, 0, 2)
+    products = filters.vertical[:, None] @ planes[:-1].reshape(angles, 2, height, -1)
+
+    # Each name gives the vertical factor and then the horizontal one.
+    cos_cos, sin_cos = products[:, 0, :rows], products[:, 0, rows:]
+    cos_sin, sin_sin = products[:, 1, :rows], products[:, 1, rows:]
+    cos_cos -= filters.vertical_constant @ planes[-1]
+
+    # The real and imaginary parts follow from the formulas for cos(a + b) and sin(a + b).
+    real, imaginary = responses = np.empty((2, orientations, rows, columns * count), np.float32)
+    np.subtract(cos_cos, sin_sin, out=real[:angles])
+    np.add(sin_cos, cos_sin, out=imaginary[:angles])
+    # Mirroring an angle to 180 degrees less itself changes only the sign of the horizontal sine.
+    mirrored = slice(orientations - angles, 0, -1)
+    np.add(cos_cos[mirrored], sin_sin[mirrored], out=real[angles:])
+    np.subtract(sin_cos[mirrored], cos_sin[mirrored], out=imaginary[angles:])
+    return responses.reshape(2, orientations, rows, columns, count)
+
+
+def magnitudes_of(responses: Array) -> Array:
+    """The magnitudes of what `gabor_responses` gives, without its first axis."""
+    power: Array = np.einsum("p...,p...->...", responses, responses)
+    np.sqrt(power, out=power)
+    return power
 
 
 def standardised(magnitudes: Array) -> Array:
@@ -69,62 +107,29 @@ def standardised(magnitudes: Array) -> Array:
     return flat(responses)
 
 
-def _magnitudes_at_scale(pixels: Array, filters: _Filters, orientations: int, columns: int) -> Array:
-    """From pixels of shape (height, width, images) to magnitudes (orientations, rows, columns, images)."""
-    height, _, count = pixels.shape
-    angles = len(filters.vertical)
-    rows = len(filters.vertical_constant)
-
-    # One plane of shape (height, columns * images) for each horizontal factor.
-    planes = (filters.horizontal @ pixels).reshape(height, -1, columns * count).transpose(1, 0, 2)
-    constant_term = filters.vertical_constant @ planes[-1]
-    products = filters.vertical[:, None] @ planes[:-1].reshape(angles, 2, height, -1)
-
-    # Each name gives the vertical factor and then the horizontal one.
-    cos_cos = products[:, 0, :rows] - constant_term
-    sin_cos = products[:, 0, rows:]
-    cos_sin = products[:, 1, :rows]
-    sin_sin = products[:, 1, rows:]
-
-    # The squared real and imaginary parts, by the formulas for cos(a + b) and sin(a + b).
-    power = np.empty((orientations, rows, columns * count), np.float32)
-    power[:angles] = (cos_cos - sin_sin) ** 2 + (sin_cos + cos_sin) ** 2
-    # Mirroring an angle to 180 degrees less itself changes only the sign of the horizontal sine.
-    mirrored = slice(1, (orientations + 1) // 2)
-    real = cos_cos[mirrored] + sin_sin[mirrored]
-    imaginary = sin_cos[mirrored] - cos_sin[mirrored]
-    power[angles:] = (real**2 + imaginary**2)[::-1]
-    np.sqrt(power, out=power)
-    return power.reshape(orientations, rows, columns, count)
-
-
 def _kept_pixels(length: int, downsample: int) -> Array:
     return np.arange(downsample // 2, length, downsample)
 
 
-@lru_cache(maxsize=16)
-def _filter_bank(
-    height: int, width: int, scales: int, orientations: int, downsample: int, sigma: float
-) -> list[_Filters]:
-    """The filters of each scale, for images of one size."""
+@lru_cache(maxsize=64)
+def _filters(
+    height: int, width: int, scale: int, orientations: int, steps: tuple[int, int], sigma: float
+) -> _Filters:
+    """The filters of one scale, for images of one size."""
     # The offsets of each kept pixel from every pixel.
-    x = _kept_pixels(width, downsample)[:, None] - np.arange(width)
-    y = _kept_pixels(height, downsample)[:, None] - np.arange(height)
+    y = _kept_pixels(height, steps[0])[:, None] - np.arange(height)
+    x = _kept_pixels(width, steps[1])[:, None] - np.arange(width)
     angles = np.pi * np.arange(orientations // 2 + 1) / orientations
+    k = MAX_WAVE_NUMBER / SCALE_STEP**scale
 
-    bank = []
-    for k in MAX_WAVE_NUMBER / SCALE_STEP ** np.arange(scales):
-        envelope_x = _envelope(x, k, sigma)
-        envelope_y = _envelope(y, k, sigma)
-        waves_x = [_cosine_and_sine(k * np.cos(angle) * x, envelope_x) for angle in angles]
-        waves_y = [_cosine_and_sine(k * np.sin(angle) * y, envelope_y) for angle in angles]
-        filters = _Filters(
-            horizontal=_as_taps(np.vstack([*waves_x, envelope_x])),
-            vertical=_as_taps(np.stack(waves_y)),
-            vertical_constant=_as_taps(envelope_y * np.exp(-(sigma**2) / 2)),
-        )
-        bank.append(filters)
-    return bank
+    envelope_x, envelope_y = _envelope(x, k, sigma), _envelope(y, k, sigma)
+    waves_x = [_cosine_and_sine(k * np.cos(angle) * x, envelope_x) for angle in angles]
+    waves_y = [_cosine_and_sine(k * np.sin(angle) * y, envelope_y) for angle in angles]
+    return _Filters(
+        horizontal=_as_taps(np.vstack([*waves_x, envelope_x])),
+        vertical=_as_taps(np.stack(waves_y)),
+        vertical_constant=_as_taps(envelope_y * np.exp(-(sigma**2) / 2)),
+    )
 
 
 def _envelope(offsets: Array, k: float, sigma: float) -> Array:

@@ -8,6 +8,7 @@ from pathlib import Path
 from idspace.errors import Failure
 from idspace.gallery.contents import Contents, StoredObservation
 from idspace.gallery.results import Change
+from idspace.gallery.upkeep import why_unusable
 from idspace.io.recordings import Recording
 from idspace.kinds.observation import Observation
 from idspace.names import one_spelling_each
@@ -26,7 +27,8 @@ def add(
     for observation in observations:
         filed_as.setdefault(observation.digest, set()).add(observation.person)
 
-    change = Change(people=dict(Counter(each.person for each in observations if each.person)))
+    usable = [each for each in observations if each.person and not why_unusable(contents, each.layout)]
+    change = Change(people=dict(Counter(str(each.person) for each in usable)))
     added = []
     for recording, outcome in zip(recordings, outcomes, strict=True):
         if isinstance(outcome, Failure):
@@ -39,6 +41,8 @@ def add(
             change.failures.append(
                 Failure(outcome.name, f"the same recording is also filed as {', '.join(others)}")
             )
+        elif cause := why_unusable(contents, outcome.layout):
+            change.failures.append(Failure(outcome.name, cause))
         elif any((copy.person, copy.site) == (outcome.person, site) for copy in copies):
             change.unchanged.append(outcome.name)
         else:

@@ -2,20 +2,24 @@
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import astuple, replace
+from functools import cached_property
 
 import numpy as np
 
 from idspace.arrays import Array
-from idspace.gallery.packing import pack, pack_rows, unpack, unpack_rows
 from idspace.gallery.store import Row, Store
+from idspace.io.packing import pack, pack_rows, unpack, unpack_rows
 from idspace.kinds import get_kind
 from idspace.kinds.observation import Observation, Samples
 from idspace.recognition.method import Method
 from idspace.recognition.method_names import parse_method
 from idspace.recognition.model import Model
+from idspace.recognition.pretrained import Pretrained
 from idspace.recognition.references import References
 from idspace.recognition.roster import Roster
 from idspace.recognition.sites import SiteCorrection
+from idspace.recognition.thresholds import ImpostorTail
 
 
 class StoredObservation:
@@ -50,12 +54,33 @@ class Contents:
         self.store = store
         self.kind = get_kind(store.settings()["kind"])
 
-    def method(self) -> Method:
-        """The gallery's method. This loads scikit-learn, which the stored model does not need."""
-        return parse_method(self.store.settings()["method"], self.kind)
+    def method(self) -> Method | Pretrained:
+        """The gallery's method. Parsing one loads scikit-learn, which the stored model does not need."""
+        return self.pretrained or parse_method(self.store.settings()["method"], self.kind)
+
+    def set_method(self, method: str | Pretrained) -> None:
+        """Replace the method by the one of this name, or by a pretrained model."""
+        self.store.drop("pretrained")
+        if isinstance(method, Pretrained):
+            self.store.put("pretrained", "model", method.to_bytes())
+        self.store.set("method", method if isinstance(method, str) else method.name)
+        vars(self).pop("pretrained", None)
+
+    def has_method(self, method: str | Pretrained) -> bool:
+        if isinstance(method, str):
+            return method == self.store.settings()["method"]
+        return self.pretrained is not None and self.pretrained.digest() == method.digest()
+
+    @cached_property
+    def pretrained(self) -> Pretrained | None:
+        """The gallery's own copy of its pretrained model, if it has one."""
+        if self.store.settings()["method"] != Pretrained.name:
+            return None
+        return Pretrained.from_bytes(self.store.get("pretrained", "model"))
 
     def roster(self) -> Roster:
-        return Roster(self.kind, self.store.layouts())
+        only = self.pretrained.model.layout if self.pretrained else None
+        return Roster(self.kind, self.store.layouts(), only)
 
     def observations(self) -> list[StoredObservation]:
         return [StoredObservation(row, self) for row in self.store.rows()]
@@ -86,6 +111,9 @@ class Contents:
         return int(self.store.settings()["trained_at"])
 
     def model(self) -> Model:
+        if self.pretrained:
+            tail = ImpostorTail(*json.loads(self.store.get("model", "tail")))
+            return replace(self.pretrained.model, tail=tail)
         return Model.from_arrays(unpack(self.store.get("model", "model")), self.kind)
 
     def references(self, model: Model) -> References:
@@ -99,7 +127,11 @@ class Contents:
         self.store.set("trained_at", 0)
 
     def put_model(self, model: Model) -> None:
-        self.store.put("model", "model", pack(model.to_arrays()))
+        """Store `model`. Of a pretrained one, which is stored already, only the tail is new."""
+        if self.pretrained:
+            self.store.put("model", "tail", json.dumps(astuple(model.tail)).encode())
+        else:
+            self.store.put("model", "model", pack(model.to_arrays()))
         self.store.mark_trained(model.trained_on)
         self.store.set("trained_at", self.store.count())
 

@@ -13,9 +13,9 @@ from idspace.errors import Failure, IdspaceError
 from idspace.gallery.database import ReadOnlyError
 from idspace.gallery.results import Change, Identification, Verification
 from idspace.gallery.store import FORMAT_VERSION, compact, copy_of, exists, reading_from, writing_to
-from idspace.io.recordings import AnyPath, Recording, Source
+from idspace.io.recordings import AnyPath, Source
 from idspace.kinds import get_kind
-from idspace.kinds.options import ReadKeywords, ReadOptions, takes_read_options
+from idspace.kinds.options import ReadKeywords, takes_read_options
 from idspace.names import clean_name, one_spelling_each
 from idspace.notes import collecting_notes, note
 
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
     from idspace.kinds.kind import Kind
     from idspace.kinds.observation import Observation
     from idspace.subspace.base import Subspace
-
-NO_PERSON = "no person is given: use --person, a folder for each person, or a manifest's person column"
 
 
 class Gallery:
@@ -66,6 +64,7 @@ class Gallery:
         person: str | None = None,
         kind: str | None = None,
         method: "str | Subspace | None" = None,
+        pretrained: AnyPath | None = None,
         **options: Unpack[ReadKeywords],
     ) -> Change:
         """Add recordings of people.
@@ -80,26 +79,28 @@ class Gallery:
             Their kind, where they do not settle it. The gallery remembers it.
         method : str or estimator, optional
             Replaces the gallery's method, as in `train`.
+        pretrained : path, optional
+            A model that `pretrain` wrote, to use in place of a method. The gallery keeps a copy of it.
 
         Returns
         -------
         Change
         """
-        from idspace.gallery import adding, upkeep
-        from idspace.kinds.sources import settle_kind
+        from idspace.gallery import adding, reading, upkeep
         from idspace.recognition.method_names import storable_name
+        from idspace.recognition.pretrained import settle_kind_and_model
 
         stored_kind = self.settings()["kind"] if exists(self.path) else None
-        settled = settle_kind(kind or stored_kind, sources)
+        settled, model = settle_kind_and_model(kind or stored_kind, sources, pretrained, method is not None)
         _check_same_kind(stored_kind, settled.name)
-        method_name = None if method is None else storable_name(method, settled)
+        new_method = model if method is None else storable_name(method, settled)
         with collecting_notes() as notes:
-            recordings, outcomes = _observe(sources, settled, options, person, labelled=True)
+            recordings, outcomes = reading.observe_labelled(sources, settled, options, person)
             failures = [each for each in outcomes if isinstance(each, Failure)]
             if len(failures) == len(outcomes):
                 return Change(failures=failures, notes=notes)
             with self._writing(new_kind=settled.name) as contents:
-                upkeep.change_method(contents, method_name)
+                upkeep.change_method(contents, new_method)
                 change, added = adding.add(contents, recordings, outcomes)
                 upkeep.update(contents, added)
         return replace(change, notes=notes)
@@ -183,12 +184,12 @@ class Gallery:
         -------
         Change
         """
-        from idspace.gallery import adding, upkeep
+        from idspace.gallery import adding, reading, upkeep
 
         site = clean_name(site)
         kind = self._kind_of_the_enrolled()
         with collecting_notes() as notes:
-            recordings, outcomes = _observe(sources, kind, options)
+            recordings, outcomes = reading.observe_unlabelled(sources, kind, options)
             with self._writing() as contents:
                 site = one_spelling_each([site], contents.store.sites())[site]
                 change, added = adding.add(contents, recordings, outcomes, site)
@@ -215,18 +216,23 @@ class Gallery:
         -------
         Change
         """
-        from idspace.gallery import adding, upkeep
+        from idspace.gallery import adding, reading, upkeep
         from idspace.recognition.method_names import parse_method, storable_name
+        from idspace.recognition.pretrained import Pretrained
 
         kind = self._kind_of_the_enrolled()
         method_name = None if method is None else storable_name(method, kind)
-        wanted = parse_method(method_name or self.settings()["method"], kind)
-        if unlabeled is not None and not wanted.is_semi_supervised:
+        name = method_name or self.settings()["method"]
+        if unlabeled is not None and (
+            name == Pretrained.name or not parse_method(name, kind).is_semi_supervised
+        ):
             raise IdspaceError(
-                f"{wanted.name} cannot learn from unlabelled recordings: use sda, ksda or maksda, or adapt"
+                f"{name} cannot learn from unlabelled recordings: use sda, ksda or maksda, or adapt"
             )
         with collecting_notes() as notes:
-            recordings, outcomes = _observe([] if unlabeled is None else unlabeled, kind, options)
+            recordings, outcomes = reading.observe_unlabelled(
+                [] if unlabeled is None else unlabeled, kind, options
+            )
             with self._writing() as contents:
                 upkeep.change_method(contents, method_name)
                 change, _ = adding.add(contents, recordings, outcomes)
@@ -332,13 +338,14 @@ class Gallery:
         self, sources: Source, options: ReadKeywords, site: str | None, rate: float, person: str | None = None
     ) -> "list[Observation | Failure]":
         """Read probes. That may take long, so a wrong site, rate or person is refused first."""
+        from idspace.gallery.reading import observe_unlabelled
         from idspace.recognition.thresholds import check_rate
 
         check_rate(rate)
         with self._matching(site) as matching:
             if person is not None:
                 matching.enrolled_as(person)
-        return _observe(sources, matching.kind, options)[1]
+        return observe_unlabelled(sources, matching.kind, options)[1]
 
     @contextmanager
     def _matching(self, site: str | None) -> "Iterator[Matching]":
@@ -381,24 +388,3 @@ class Gallery:
 def _check_same_kind(stored: str | None, asked: str | None) -> None:
     if stored and asked and stored != asked:
         raise IdspaceError(f"the gallery holds {stored} recordings, not {asked}")
-
-
-def _observe(
-    source: Source,
-    kind: "Kind[Any]",
-    options: ReadKeywords,
-    person: str | None = None,
-    labelled: bool = False,
-) -> "tuple[list[Recording], list[Observation | Failure]]":
-    """The recordings of `source`, and what is seen in each. Only `labelled` ones keep and need a person."""
-    from idspace.kinds.observing import observe_all
-    from idspace.kinds.sources import find_recordings
-
-    recordings = find_recordings(source, kind, person)
-    if not labelled:
-        recordings = [replace(recording, person=None) for recording in recordings]
-    outcomes = observe_all(recordings, kind, ReadOptions(**options))
-    for index, outcome in enumerate(outcomes):
-        if labelled and not isinstance(outcome, Failure) and outcome.person is None:
-            outcomes[index] = Failure(outcome.name, NO_PERSON)
-    return recordings, outcomes

@@ -1,14 +1,18 @@
 """Keeping a gallery's stored model right as recordings come and go."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
+from idspace.errors import IdspaceError
 from idspace.gallery.contents import Contents, StoredObservation
 from idspace.kinds.observation import Layout
 from idspace.notes import note
 from idspace.recognition import training_set
 from idspace.recognition.blocks import BlockCache
-from idspace.recognition.lookalikes import held_out_mistakes, mistaken_for
+from idspace.recognition.lookalikes import ALIKE, alike_under, held_out_mistakes, mistaken_for
 from idspace.recognition.model import Model
+from idspace.recognition.pretrained import Pretrained, probed_among
+from idspace.recognition.roster import why_not_covered
 from idspace.recognition.training import fit
 
 # A large gallery retrains when it has grown by this factor, so that the cost of each addition is flat.
@@ -31,16 +35,26 @@ def update(
             retrain(contents, added)
 
 
-def change_method(contents: Contents, name: str | None) -> None:
-    """Make `name` the gallery's method, if it is given and new. The next `update` then retrains."""
+def change_method(contents: Contents, method: str | Pretrained | None) -> None:
+    """Make `method` the gallery's, if it is given and new. The next `update` then retrains."""
     store = contents.store
-    if name in (None, store.settings()["method"]):
+    if method is None or contents.has_method(method):
         return
-    store.set("method", name)
+    contents.set_method(method)
+    for observation in contents.observations():
+        if observation.person and (cause := why_unusable(contents, observation.layout)):
+            raise IdspaceError(f"{observation.name} is enrolled, but {cause}")
     contents.forget_model()
     for site in (site for site, recordings in store.sites().items() if not recordings):
         note(f"the site {site} is dropped, as its correction was for the old method: adapt again")
     store.drop("site")
+
+
+def why_unusable(contents: Contents, layout: Layout) -> str | None:
+    """Why the gallery cannot take a recording of `layout`, if it cannot."""
+    if contents.pretrained is None:
+        return None
+    return why_not_covered(contents.kind, layout, contents.pretrained.model.layout)
 
 
 def fit_on(contents: Contents, layout: Layout, cache: BlockCache) -> tuple[Model, list[StoredObservation]]:
@@ -67,10 +81,8 @@ def retrain(contents: Contents, added: Sequence[StoredObservation] = ()) -> None
     )
     contents.store.set("large", is_large)
 
-    members = [each for each in enrolled if each.digest in model.trained_on]
-    mistakes = held_out_mistakes(
-        contents.method(), members, {each.digest for each in added}, model.layout, cache
-    )
+    members = training_set.training_subset(enrolled, model.features)
+    mistakes = held_out_mistakes(contents.method(), model, members, {each.digest for each in added}, cache)
     _note_mistakes(added, [mistakes.get(each.digest) for each in added])
 
 
@@ -80,7 +92,7 @@ def _must_retrain(
     if not contents.trained_at or any(each.row.trained for each in removed):
         return True
     people = {each.person for each in added if each.person is not None}
-    if not people:
+    if not people or contents.pretrained:
         return False
     store = contents.store
     if store.settings()["large"] == "False" or store.count() > GROWTH * contents.trained_at:
@@ -97,12 +109,24 @@ def _update_references(
     contents.put_templates(added, model.templates(added))
     if enrolled := [each for each in added if each.person is not None]:
         probes = [model.probe(each.templates) for each in enrolled]
-        others = mistaken_for(contents.references(model), probes, [each.person for each in enrolled])
+        references = contents.references(model)
+        alike = alike_under(model, len(references.people)) if contents.pretrained else ALIKE
+        others = mistaken_for(references, probes, [each.person for each in enrolled], alike)
         _note_mistakes(enrolled, others)
     for person in {each.person for each in (*added, *removed) if each.person is not None}:
         contents.store.drop("reference", person)
         own = contents.covering(contents.observations_of(person), model.layout)
         contents.put_references(model.references(own, [each.templates for each in own]))
+    if contents.pretrained:
+        _update_tail(contents, contents.pretrained)
+
+
+def _update_tail(contents: Contents, pretrained: Pretrained) -> None:
+    """Set the threshold for those who are now enrolled, from their stored templates."""
+    probed = probed_among([each for each in contents.observations() if each.person is not None])
+    references = contents.references(pretrained.model)
+    tail = pretrained.tail_for(references, probed, [each.templates for each in probed])
+    contents.put_model(replace(pretrained.model, tail=tail))
 
 
 def _note_mistakes(observations: Sequence[StoredObservation], others: Sequence[str | None]) -> None:

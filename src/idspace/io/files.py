@@ -12,11 +12,12 @@ IMAGES = _endings("jpg jpeg jpe jfif png pgm ppm pbm pnm bmp tif tiff webp gif h
 VIDEOS = _endings(
     "mp4 m4v mov avi mkv webm mpg mpeg mts m2ts ts wmv flv 3gp ogv mxf y4m dv vob h264 h265 hevc mjpeg nut"
 )
+STACKS = _endings("npy pkl")  # of masks
 ARCHIVES = _endings("zip tar gz tgz bz2 xz zst 7z rar")
 SPREADSHEETS = _endings("xlsx xlsm xls ods numbers")
 OTHER_PHOTOS = _endings("dng cr2 cr3 nef arw raf orf rw2 pef srw jxl jp2 psd tga exr")
 OTHER_MOTION = _endings("fbx mvnx mvn tdf tak qtm mdd htr glb gltf")
-OTHER_ARRAYS = _endings("npz mat h5 hdf5 pt pkl")
+OTHER_ARRAYS = _endings("npz mat h5 hdf5 pt")
 PLACEHOLDERS = _endings("icloud")
 # What to tell a user who gives a file of a format that is not read.
 UNREAD_FORMATS = {
@@ -40,14 +41,15 @@ def unread_format(path: Path) -> str | None:
     return next((advice for endings, advice in UNREAD_FORMATS.items() if ending(path) in endings), None)
 
 
+def natural_key(name: str) -> tuple[list[str], str]:
+    """What to sort names by, so that 2 comes before 10."""
+    return [part.zfill(30) for part in re.split(r"(\d+)", name.lower())], name
+
+
 def entries_of(folder: Path) -> list[Path]:
-    """What `folder` holds, with 2 before 10, and without the files that systems leave behind."""
-
-    def natural_order(path: Path) -> tuple[list[str], str]:
-        return [part.zfill(30) for part in re.split(r"(\d+)", path.stem.lower())], path.name
-
+    """What `folder` holds, in natural order, and without the files that systems leave behind."""
     entries = (path for path in folder.iterdir() if not SYSTEM_FILES.fullmatch(path.name))
-    return sorted(entries, key=natural_order)
+    return sorted(entries, key=lambda path: (natural_key(path.stem)[0], path.name))
 
 
 def is_hidden(path: Path) -> bool:

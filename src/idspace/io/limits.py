@@ -9,6 +9,8 @@ LIMITS = {
     "joint positions": 20_000_000,  # frames times joints
     "levels of nesting": 100,  # of a skeleton, or of folders
     "bytes of text": 512 * 2**20,
+    "bytes of pickle": 512 * 2**20,  # unlike a .npy file, it is read whole
+    "bytes of model": 2**30,
 }
 
 

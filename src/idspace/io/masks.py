@@ -9,10 +9,11 @@ import numpy as np
 from idspace.arrays import Array, spread_out
 from idspace.errors import InputError
 from idspace.io.content import read_head, wrong_content
-from idspace.io.files import frames_in
+from idspace.io.files import ending, frames_in
 from idspace.io.images import read_channels
 from idspace.io.limits import check_limit
 from idspace.io.mask_values import RGBA, Convention, infer_convention
+from idspace.io.pickles import read_pickled_array
 from idspace.notes import note
 
 # How many frames are studied to learn a recording's convention. More are taken while all are blank.
@@ -27,7 +28,7 @@ def read_masks(masks: Path | Array) -> Iterator[Array]:
     Parameters
     ----------
     masks : Path or ndarray
-        A folder with an image for each frame, or all frames in a .npy file or an array.
+        A folder with an image for each frame, or all frames in a .npy or .pkl file or an array.
 
     Yields
     ------
@@ -112,6 +113,8 @@ def _study(stack: Array) -> tuple[Convention, list[Array]]:
 
 
 def _open_stack(path: Path) -> Array:
+    if ending(path) == ".pkl":
+        return read_pickled_array(path)
     try:
         return np.asarray(np.lib.format.open_memmap(path, mode="r"))
     except OSError:

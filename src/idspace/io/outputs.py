@@ -19,6 +19,10 @@ class OutputType:
     name: str
     signature: bytes
 
+    def is_type_of(self, path: Path) -> bool:
+        """Whether the file at `path` is such an output."""
+        return re.search(self.signature, _both_ends(path)) is not None
+
     def check(self, path: str | PathLike[str], inputs: Iterable[Path] = ()) -> None:
         """Refuse `path` unless writing this output there loses nothing."""
         path = Path(path)
@@ -31,7 +35,7 @@ class OutputType:
                 return
             if any(each.exists() and each.samefile(path) for each in inputs):
                 raise IdspaceError(f"the command reads this file: name another for the {self.name}", path)
-            if not re.search(self.signature, _both_ends(path)):
+            if not self.is_type_of(path):
                 raise IdspaceError(
                     f"this file is no {self.name} that idspace wrote, so it is not replaced: "
                     "name another, or delete it first",
@@ -55,11 +59,16 @@ def _both_ends(path: Path) -> bytes:
 REPORT = OutputType("report", rb"(?s)\A<!doctype html>.*idspace report</title>")
 SCORES = OutputType("score file", rb"\Aprobe_template_id,probe_subject_id,bio_ref_subject_id,score\b")
 PICTURE = OutputType("picture", rb"(?s)\A(\x89PNG|\xff\xd8|%PDF|<\?xml).*" + MAKER.encode())
+# The name of the first file in a ZIP archive comes after a header of 30 bytes.
+MODEL_MARK = "idspace_model_format"
+MODEL = OutputType("pretrained model", rb"(?s)\APK\x03\x04.{26}" + MODEL_MARK.encode())
 # Matplotlib's own SVG files have the same figure, but begin with an XML declaration.
 CHART = OutputType("chart", rb'(?s)\A<svg .*<g id="figure_1">')
 
 
 # Tables have no room for a mark, so they are known by their first headings.
-_HEADINGS = rb"(Method%b(Rank-1|EER|Failed|FNIR|DBI|DI|SC|FDR|.*Weighted mean)|Person%bTaken for)"
+_HEADINGS = (
+    rb"(Method%b(Rank-1|EER|Failed|FNIR|DBI|DI|SC|FDR|Probes|.*Weighted mean)|Person%bTaken for|Gallery view)"
+)
 CSV_TABLE = OutputType("table", rb"\A" + _HEADINGS % (b",", b","))
 LATEX_TABLE = OutputType("table", rb"\A\\begin\{tabular\}.*\n\\hline\n" + _HEADINGS % (b" & ", b" & "))

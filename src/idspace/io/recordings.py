@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 AnyPath: TypeAlias = str | PathLike[str]
 Source: TypeAlias = "AnyPath | Motion | Array | Image | Recording | Sequence[Source] | Mapping[str, Source]"
 
+NO_PERSON = "no person is given: use a folder for each person, a manifest's person column, or enroll --person"
+
 
 @dataclass(frozen=True, eq=False)
 class Recording:

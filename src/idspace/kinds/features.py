@@ -1,7 +1,7 @@
 """Features: one way to turn a kind's samples into blocks of vectors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -27,9 +27,19 @@ class Features(ABC, Generic[SamplesT]):
     ----------
     standardise : bool
         Whether the features are in different units, so that a method with no subspace must standardise them.
+    pools : bool
+        Whether a block has one row for all the samples of an observation, and not a row for each.
+    subspace_parameters : mapping
+        What suits these features, for every estimator that has such a parameter.
+    distrust : float
+        A probe's block that lies r times as far from the gallery's centre as its people do is probably
+        spoiled, as by a coat. If r is above 1, the block's weight is divided by r to this power.
     """
 
     standardise: ClassVar[bool] = False
+    pools: ClassVar[bool] = False
+    subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": 0.02, "whiten_between": 0.2}
+    distrust: ClassVar[float] = 0
 
     @abstractmethod
     def blocks(self, samples: SamplesT) -> list[Array]:

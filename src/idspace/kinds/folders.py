@@ -108,9 +108,20 @@ def _first_level(path: Path, folder: Path) -> str | None:
     return parts[0] if len(parts) > 1 or (parts and path.is_dir()) else None
 
 
+def _columns(path: Path, folder: Path) -> dict[str, str]:
+    """What a manifest would say of a recording in a person/condition/view tree."""
+    levels = path.relative_to(folder).parts
+    if len(levels) < 3:
+        return {}
+    view_is_file = len(levels) == 3 and path.is_file()
+    return {"condition": levels[1], "view": path.stem if view_is_file else levels[2]}
+
+
 def _with_person(recording: Recording, folder: Path) -> Recording:
     name = _first_level(recording.content, folder)
     try:
-        return replace(recording, person=name and clean_name(name))
+        return replace(
+            recording, person=name and clean_name(name), columns=_columns(recording.content, folder)
+        )
     except InputError as error:
         return UnreadableRecording(recording.content, cause=error.cause)

@@ -33,8 +33,6 @@ class Kind(ABC, Generic[SamplesT]):
     near_endings : frozenset of str
         Endings of files that users may take for its recordings. In a folder, each such file is a failure,
         where other files are passed over.
-    subspace_parameters : mapping
-        What suits its features, for every estimator that has such a parameter.
     preview_height : float
         The height of what `preview` draws, in inches.
     """
@@ -43,7 +41,6 @@ class Kind(ABC, Generic[SamplesT]):
     samples_type: type[SamplesT]
     endings: ClassVar[frozenset[str]]
     near_endings: ClassVar[frozenset[str]] = frozenset()
-    subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": 0.02, "whiten_between": 0.2}
     preview_height: ClassVar[float] = 3
 
     def takes(self, path: Path) -> bool:
@@ -78,6 +75,10 @@ class Kind(ABC, Generic[SamplesT]):
     def default_features(self) -> Features[SamplesT]:
         """The features of the default method, and of every estimator that is named alone."""
 
+    def pretraining_features(self) -> Features[SamplesT]:
+        """What takes the place of `default_features` in pretraining, which has many more recordings."""
+        return self.default_features()
+
     def paper_features(self) -> Features[SamplesT]:
         """The features of `plain` and of the `-paper` methods."""
         return self.default_features()
@@ -88,8 +89,8 @@ class Kind(ABC, Generic[SamplesT]):
 
     def features_type(self, name: str) -> type[Features[SamplesT]]:
         """The class called `name` among this kind's features, which is how a stored model names its own."""
-        every = self.default_features(), self.paper_features(), *self.baselines().values()
-        return {type(features).__name__: type(features) for features in every}[name]
+        usual = self.default_features(), self.pretraining_features(), self.paper_features()
+        return {type(each).__name__: type(each) for each in (*usual, *self.baselines().values())}[name]
 
     def covers(self, layout: Layout, wanted: Layout) -> bool:
         """Whether samples of `layout` can give the features of a model that was fitted on `wanted`."""

@@ -31,12 +31,11 @@ def settle_kind(name: str | None, source: Source) -> Kind[Any]:
     """The kind called `name`, or else the one kind that claims what `source` holds."""
     if name is not None:
         return get_kind(name)
-    kinds = [get_kind(each) for each in kind_names()]
-    contents = list(_contents(source))
-    claiming = [kind for kind in kinds if any(map(kind.claims, contents))]
+    claiming = claiming_kinds(source)
     if len(claiming) == 1:
         return claiming[0]
 
+    kinds, contents = [get_kind(each) for each in kind_names()], list(_contents(source))
     paths = [content for content in contents if isinstance(content, Path)]
     if len(paths) == len(contents) and not any(kind.takes(path) for kind in kinds for path in paths):
         for path in paths:
@@ -44,6 +43,12 @@ def settle_kind(name: str | None, source: Source) -> Kind[Any]:
                 raise InputError(f"this is {advice}", path)
         raise InputError("no recording was found there", next(_given(source)).path)
     raise InputError(f"the recordings do not settle the kind: give --kind {', '.join(kind_names())}")
+
+
+def claiming_kinds(source: Source) -> list[Kind[Any]]:
+    """The kinds of which `source` holds a recording that can be of no other."""
+    contents = list(_contents(source))
+    return [kind for kind in map(get_kind, kind_names()) if any(map(kind.claims, contents))]
 
 
 def _given(source: Source, person: str | None = None) -> Iterator[Recording]:

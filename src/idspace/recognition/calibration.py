@@ -10,8 +10,9 @@ from idspace.errors import IdspaceError
 from idspace.kinds.observation import AnyObservation
 from idspace.recognition.blocks import BlockCache
 from idspace.recognition.model import Model
-from idspace.recognition.references import MOST_SCORES
+from idspace.recognition.references import MOST_SCORES, References
 from idspace.recognition.thresholds import fit_tail
+from idspace.recognition.training_set import ObservationT
 from idspace.work import tracked
 
 Refit = Callable[[Sequence[AnyObservation]], Model]
@@ -28,13 +29,10 @@ def calibrated(model: Model, labelled: Sequence[AnyObservation], refit: Refit, c
     """`model` with the impostor tail for a gallery of `labelled`, of which it was trained on some or all."""
     members = [each for each in labelled if each.digest in model.trained_on]
     seen = {each.person for each in members}
-    unseen = {
-        each.person: each
-        for each in sorted(labelled, key=lambda each: each.digest)
-        if each.person not in seen
-    }
+    unseen = one_of_each_person([each for each in labelled if each.person not in seen])
     if len(unseen) >= ENOUGH_UNSEEN:
-        scores = _scores_of_unseen(model, list(unseen.values())[:MOST_UNSEEN], cache)
+        templates = model.templates(unseen[:MOST_UNSEEN], cache)
+        scores = scores_among_unseen(model, unseen[:MOST_UNSEEN], templates)
         scores, people, gallery_size = scores.ravel(), len(scores), len(seen) + len(unseen)
     else:
         scores, people, gallery_size = held_out_scores(members, refit, cache), len(seen), len(seen)
@@ -61,12 +59,25 @@ def held_out_scores(members: Sequence[AnyObservation], refit: Refit, cache: Bloc
     return np.concatenate(scores)
 
 
-def _scores_of_unseen(model: Model, unseen: Sequence[AnyObservation], cache: BlockCache) -> Array:
-    """The scores of some of `unseen`, one observation of each person, against all the others."""
-    templates = model.templates(unseen, cache)
+def one_of_each_person(observations: Sequence[ObservationT]) -> list[ObservationT]:
+    """One observation of each person, whatever the order of `observations`."""
+    in_order = sorted(observations, key=lambda each: each.digest)
+    return list({each.person: each for each in in_order}.values())
+
+
+def scores_among_unseen(model: Model, unseen: Sequence[AnyObservation], templates: Sequence[Array]) -> Array:
+    """The scores of some of `unseen` against all the other people among them, with a row for each."""
     references = model.matcher.references_type(model.references(unseen, templates))
     probed = spread_out(len(unseen), max(ENOUGH_UNSEEN, 2 * MOST_SCORES // len(references.rows)))
-    scores = references.scores([model.probe(templates[index]) for index in probed])
-    own_columns = np.array([references.columns[str(unseen[index].person)] for index in probed])
+    return impostor_scores(
+        references, [model.probe(templates[index]) for index in probed], [unseen[index] for index in probed]
+    )
+
+
+def impostor_scores(
+    references: References, probes: Sequence[Array], origins: Sequence[AnyObservation]
+) -> Array:
+    """Each probe's scores against all but its own person. `origins` are the probes' observations."""
+    own_columns = np.array([references.columns[str(each.person)] for each in origins])
     is_impostor = own_columns[:, None] != np.arange(len(references.people))
-    return np.reshape(scores[is_impostor], (len(probed), -1))
+    return np.reshape(references.scores(probes)[is_impostor], (len(probes), -1))

@@ -4,20 +4,23 @@ from collections.abc import Sequence
 
 from idspace.arrays import Array
 from idspace.errors import IdspaceError
-from idspace.kinds.observation import AnyObservation, Layout
+from idspace.kinds.observation import AnyObservation
 from idspace.recognition.blocks import BlockCache
 from idspace.recognition.matchers import CosineMatcher
 from idspace.recognition.method import Method
+from idspace.recognition.model import Model
+from idspace.recognition.pretrained import Pretrained
 from idspace.recognition.references import MeanReferences, References
 from idspace.recognition.training import fit
 
 # Cosines. `benchmarks/thresholds.py` measures how seldom a rightly filed recording meets both.
 ALIKE = 0.75  # above nearly every impostor score
 FAR_MORE = 0.3  # the lead over the person's own score
+SELDOM = 0.001  # the share of newcomers who may be pointed out for no reason
 
 
 def mistaken_for(
-    references: References, probes: Sequence[Array], people: Sequence[str | None]
+    references: References, probes: Sequence[Array], people: Sequence[str | None], alike: float = ALIKE
 ) -> list[str | None]:
     """For each probe, whom it looks far more like than its own person, if anyone.
 
@@ -29,13 +32,22 @@ def mistaken_for(
     for probe, person, (column,), (score,) in zip(probes, people, *references.best(probes, 1), strict=True):
         own_column = references.columns.get(str(person))
         own_score = 0 if own_column is None else probe[0] @ references.rows[own_column]
-        is_mistaken = score >= ALIKE and score - own_score >= FAR_MORE
+        is_mistaken = score >= alike and score - own_score >= FAR_MORE
         others.append(references.people[column] if is_mistaken else None)
     return others
 
 
+def alike_under(model: Model, people: int) -> float:
+    """The score from which two recordings are very alike. Another camera can lift all of a model's scores."""
+    return max(ALIKE, model.threshold(SELDOM, against=people))
+
+
 def held_out_mistakes(
-    method: Method, members: Sequence[AnyObservation], new: set[str], layout: Layout, cache: BlockCache
+    method: Method | Pretrained,
+    trained: Model,
+    members: Sequence[AnyObservation],
+    new: set[str],
+    cache: BlockCache,
 ) -> dict[str, str]:
     """Whom each of the `members` whose digest is in `new` is mistaken for, by its digest.
 
@@ -44,15 +56,17 @@ def held_out_mistakes(
     judged = sorted((each for each in members if each.digest in new), key=lambda each: str(each.person))
     mistakes: dict[str, str] = {}
     for half in (judged[::2], judged[1::2]):
-        if not half or not isinstance(method.matcher, CosineMatcher):
+        if not half or not isinstance(trained.matcher, CosineMatcher):
             continue
         left_out = {each.digest for each in half}
         rest = [each for each in members if each.digest not in left_out]
         try:
-            model = fit(method, rest, layout, calibrate=False, cache=cache)
+            model = fit(method, rest, trained.layout, calibrate=False, cache=cache)
         except IdspaceError:
             continue  # too few are left to train on
         people = [each.person for each in half]
-        others = mistaken_for(model.enroll(rest, cache), model.probes(half, cache), people)
+        references = model.enroll(rest, cache)
+        alike = alike_under(trained, len(references.people)) if isinstance(method, Pretrained) else ALIKE
+        others = mistaken_for(references, model.probes(half, cache), people, alike)
         mistakes |= {each.digest: other for each, other in zip(half, others, strict=True) if other}
     return mistakes

@@ -32,6 +32,8 @@ class BlockModel:
     origin: Array  # the mean of the people's mean projections
     scale: float = 1.0  # brings a typical person's template to length 1
     residual_scale: float = 0.0  # turns a distance from `centre` into the length of the residual
+    usual_residual: float = 1.0  # that of a typical person
+    distrust: float = 0.0  # as `Features.distrust`
 
     def to_arrays(self) -> Arrays:
         own = {f"own.{name}": np.asarray(value) for name, value in vars(self).items() if name != "projection"}
@@ -46,6 +48,8 @@ class BlockModel:
             origin=arrays["own.origin"],
             scale=float(arrays["own.scale"]),
             residual_scale=float(arrays["own.residual_scale"]),
+            usual_residual=float(arrays["own.usual_residual"]),
+            distrust=float(arrays["own.distrust"]),
         )
 
 
@@ -121,6 +125,7 @@ class CosineMatcher(Matcher):
             origin,
             scale=1 / float(typical_length or 1),
             residual_scale=1 / float(np.linalg.norm(means - centre) or 1),
+            usual_residual=1 / np.sqrt(len(means)),
         )
 
     def fit_lone_block(self, block: BlockModel, stranger_distance: float | None) -> BlockModel:
@@ -149,18 +154,20 @@ class CosineMatcher(Matcher):
         return list(np.column_stack([*projections, *residuals]).astype(np.float32)[:, None])
 
     def probe(self, model: Sequence[BlockModel], templates: Array) -> Array:
-        return self._normalised(model, templates.mean(axis=0), with_residuals=True)
+        projections, residuals = np.split(templates.mean(axis=0), [-len(model)])
+        trust = _trust(model, residuals)
+        return self._normalised(model, projections, residuals, trust)
 
     def reference(self, model: Sequence[BlockModel], templates: Array) -> Array:
-        return self._normalised(model, templates.mean(axis=0), with_residuals=False)
+        return self._normalised(model, templates.mean(axis=0)[: -len(model)], residuals=0, trust=1)
 
-    def _normalised(self, model: Sequence[BlockModel], template: Array, with_residuals: bool) -> Array:
+    def _normalised(
+        self, model: Sequence[BlockModel], projections: Array, residuals: Array | float, trust: Array | float
+    ) -> Array:
         """One row, with each block at the length that makes an inner product the score."""
         sizes = [len(block.origin) for block in model]
-        projections, residuals = np.split(template, [sum(sizes)])
-        squares = np.add.reduceat(projections**2, np.cumsum(sizes) - sizes)
-        lengths = np.sqrt(squares + residuals**2 if with_residuals else squares)
-        factors = np.sqrt([block.weight for block in model]) / np.where(lengths > 0, lengths, 1)
+        lengths = np.sqrt(np.add.reduceat(projections**2, np.cumsum(sizes) - sizes) + residuals**2)
+        factors = trust * np.sqrt([block.weight for block in model]) / np.where(lengths > 0, lengths, 1)
         return np.asarray(projections * np.repeat(factors, sizes), np.float32)[None]
 
     def unbounded(self, scores: Array) -> Array:
@@ -204,6 +211,13 @@ class NearestMatcher(Matcher):
 
 
 MATCHERS = {matcher.name: matcher for matcher in (CosineMatcher(), NearestMatcher())}
+
+
+def _trust(model: Sequence[BlockModel], residuals: Array) -> Array:
+    """For one probe, a factor on each block's weight. The weights still add up to 1."""
+    weights, usual, powers = np.array([(each.weight, each.usual_residual, each.distrust) for each in model]).T
+    trust = np.maximum(residuals / usual, 1) ** -powers
+    return np.asarray(trust / (trust @ weights))
 
 
 def _mean_projections(projection: Projection, parts: Sequence[Array]) -> Array:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from idspace import subspace
 from idspace.errors import IdspaceError
 from idspace.kinds import get_kind
+from idspace.kinds.features import Features
 from idspace.kinds.kind import Kind
 from idspace.recognition.matchers import CosineMatcher, NearestMatcher
 from idspace.recognition.method import Method
@@ -19,7 +20,7 @@ MethodLike: TypeAlias = "str | Subspace | Method"
 ESTIMATORS = {name.lower(): name for name in subspace.__all__ if name.isupper()}
 DEFAULT_ESTIMATOR = "mmc"
 AS_PRINTED = "-paper"
-# Every estimator gets these where it has them, with the kind's own parameters over them. Nothing is
+# Every estimator gets these where it has them, with the features' own parameters over them. Nothing is
 # chosen by validation, since recordings of one day would choose too little ridge for the next.
 COMMON_PARAMETERS = {"balanced": True, "scaling": "none", "output": "mahalanobis"}
 # Self-training would teach a gallery that an unlabelled stranger is a member.
@@ -31,7 +32,7 @@ def method_names(kind: Kind[Any]) -> list[str]:
     return ["default", "plain", *ESTIMATORS, *(name + AS_PRINTED for name in ESTIMATORS), *kind.baselines()]
 
 
-def parse_method(method: MethodLike, kind: "str | Kind[Any]") -> Method:
+def parse_method(method: MethodLike, kind: "str | Kind[Any]", pretraining: bool = False) -> Method:
     """The method that a name or an estimator stands for.
 
     Parameters
@@ -41,6 +42,9 @@ def parse_method(method: MethodLike, kind: "str | Kind[Any]") -> Method:
         the parameters that differ from its defaults, so `KLDA(ridge=0.1)` is "klda:ridge=0.1".
     kind : str or Kind
         The kind of the recordings, which gives the features.
+    pretraining : bool, default=False
+        Whether the method is to learn from people who will not be enrolled. A kind may have other features
+        for that.
 
     Returns
     -------
@@ -55,11 +59,12 @@ def parse_method(method: MethodLike, kind: "str | Kind[Any]") -> Method:
     kind = get_kind(kind) if isinstance(kind, str) else kind
     if isinstance(method, Method):
         return method
+    features = kind.pretraining_features() if pretraining else kind.default_features()
     if not isinstance(method, str):
-        return _from_estimator(method, kind)
+        return _from_estimator(method, features)
     title, _, settings = method.partition(":")
     parameters = dict(parse_setting(text) for text in settings.split(",") if text.strip())
-    return replace(_by_title(title.strip(), kind), name=method).with_parameters(**parameters)
+    return replace(_by_title(title.strip(), kind, features), name=method).with_parameters(**parameters)
 
 
 def storable_name(method: MethodLike, kind: Kind[Any]) -> str:
@@ -95,7 +100,7 @@ def _parse_value(text: str) -> Any:
         return text
 
 
-def _by_title(title: str, kind: Kind[Any]) -> Method:
+def _by_title(title: str, kind: Kind[Any], features: Features[Any]) -> Method:
     name = title.lower()
     if name not in method_names(kind):
         raise IdspaceError(
@@ -111,14 +116,12 @@ def _by_title(title: str, kind: Kind[Any]) -> Method:
     if name.endswith(AS_PRINTED):
         estimator = _with_those_it_has(estimator_type(**estimator_type.PRINTED), UNLABELLED_PARAMETERS)
         return Method(name, kind.paper_features(), estimator, NearestMatcher())
-    return _on_default_features(name, estimator_type, kind)
+    return _working_form(name, estimator_type, features)
 
 
-def _on_default_features(name: str, estimator_type: "type[Subspace]", kind: Kind[Any]) -> Method:
-    parameters = {**COMMON_PARAMETERS, **UNLABELLED_PARAMETERS, **kind.subspace_parameters}
-    return Method(
-        name, kind.default_features(), _with_those_it_has(estimator_type(), parameters), CosineMatcher()
-    )
+def _working_form(name: str, estimator_type: "type[Subspace]", features: Features[Any]) -> Method:
+    parameters = {**COMMON_PARAMETERS, **UNLABELLED_PARAMETERS, **features.subspace_parameters}
+    return Method(name, features, _with_those_it_has(estimator_type(), parameters), CosineMatcher())
 
 
 def _with_those_it_has(estimator: "Subspace", parameters: dict[str, Any]) -> "Subspace":
@@ -127,7 +130,7 @@ def _with_those_it_has(estimator: "Subspace", parameters: dict[str, Any]) -> "Su
     return estimator
 
 
-def _from_estimator(estimator: "Subspace", kind: Kind[Any]) -> Method:
+def _from_estimator(estimator: "Subspace", features: Features[Any]) -> Method:
     if not hasattr(estimator, "PRINTED"):
         raise IdspaceError(f"a method is a name or an estimator of idspace.subspace, not {estimator!r}")
     defaults = type(estimator)().get_params(deep=False)
@@ -138,7 +141,7 @@ def _from_estimator(estimator: "Subspace", kind: Kind[Any]) -> Method:
     }
     settings = ",".join(f"{name}={_as_text(value)}" for name, value in changed.items())
     name = f"{type(estimator).__name__.lower()}:{settings}".rstrip(":")
-    return _on_default_features(name, type(estimator), kind).with_parameters(**changed)
+    return _working_form(name, type(estimator), features).with_parameters(**changed)
 
 
 def _as_text(value: Any) -> str:

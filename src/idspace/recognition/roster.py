@@ -14,6 +14,7 @@ from idspace.kinds.observation import AnyObservation, Layout
 from idspace.recognition.recogniser import Recogniser
 
 RecogniserOn = Callable[[Layout], Recogniser]
+MOST_NAMED = 5  # of the parts that a recording lacks
 
 
 class Assignment(NamedTuple):
@@ -23,8 +24,19 @@ class Assignment(NamedTuple):
     errors: dict[int, str]
 
 
+def why_not_covered(kind: Kind[Any], layout: Layout, wanted: Layout) -> str | None:
+    """Why a pretrained model of the `wanted` layout cannot take samples of `layout`, if it cannot."""
+    if kind.covers(layout, wanted):
+        return None
+    lacking = [part for part in wanted if part not in layout]
+    some = ", ".join(lacking[:MOST_NAMED]) + (", ..." if len(lacking) > MOST_NAMED else "")
+    return f"it lacks {len(lacking)} of the {len(wanted)} parts that the pretrained model needs: {some}"
+
+
 class Roster:
     """Who is enrolled in which layout, from pairs of a layout and a person.
+
+    A pretrained model cannot be fitted to another layout, so its own is given as the `only` one.
 
     Attributes
     ----------
@@ -34,21 +46,26 @@ class Roster:
         Everyone who is enrolled.
     """
 
-    def __init__(self, kind: Kind[Any], enrolled: Iterable[tuple[Layout, str]]) -> None:
+    def __init__(
+        self, kind: Kind[Any], enrolled: Iterable[tuple[Layout, str]], only: Layout | None = None
+    ) -> None:
         self._kind = kind
+        self._only = only
         self._people: dict[Layout, set[str]] = {}
         self._people_on: dict[Layout, set[str]] = {}
         for layout, person in enrolled:
             self._people.setdefault(layout, set()).add(person)
         self.people: set[str] = set().union(*self._people.values())
-        self.standards: list[Layout] = []
-        for layout in self._richest_first(self._people):
+        self.standards: list[Layout] = [] if only is None else [only]
+        for layout in self._richest_first(self._people if only is None else ()):
             if not any(kind.covers(layout, standard) for standard in self.standards):
                 self.standards.append(layout)
 
     @property
     def main_layout(self) -> Layout:
         """The standard that serves the commonest layout. A gallery stores the model of this one."""
+        if self._only is not None:
+            return self._only
         commonest = max(self._richest_first(self._people), key=lambda layout: len(self._people[layout]))
         return next(standard for standard in self.standards if self._kind.covers(commonest, standard))
 
@@ -61,6 +78,8 @@ class Roster:
 
     def layouts_for(self, probe: Layout) -> list[Layout]:
         """The layouts on which a probe can be compared, richest first. Each one brings in further people."""
+        if self._only is not None and (cause := why_not_covered(self._kind, probe, self._only)):
+            raise InputError(cause)
         comparable, refusals = [], []
         for standard in self.standards:
             try:

@@ -26,6 +26,12 @@ FEWEST_TAIL_SCORES = 20
 TAIL_QUANTILES = 20
 RULE_OF_THREE = 3  # no error in n trials bounds a rate by 3 / n, with 95% confidence
 
+# To a pretrained model, all who were filmed with another camera look somewhat alike. That shifts their
+# impostor scores by an offset, which a gallery can only measure once it has two people. These were measured.
+OFFSET_MEAN, OFFSET_DEVIATION = 0.3, 0.25
+OTHER_CAMERA_WIDENING = 1.2  # of the spread that the model's own held-out people had
+PRETRAINED_PRIOR_PEOPLE = 5  # how many enrolled people's scores all that is worth
+
 
 @dataclass(frozen=True)
 class ImpostorPrior:
@@ -86,6 +92,27 @@ def fit_tail(
     trust = people / (people + prior.people)
     spread = trust * spread + (1 - trust) * built_in_spread(gallery_size)
     return ImpostorTail(trust * location + prior.caution * spread / people, spread, people)
+
+
+def fit_pretrained_tail(
+    scores: Array, unbounded: Callable[[Array], Array], own: ImpostorTail, people: int
+) -> ImpostorTail:
+    """The tail for a gallery of `people` with these impostor `scores`, from the pretrained model's `own`."""
+    spread = OTHER_CAMERA_WIDENING * own.spread
+    if spread == np.inf:
+        return own
+    if people < 2:
+        return ImpostorTail(own.location + OFFSET_MEAN, float(np.hypot(spread, OFFSET_DEVIATION)))
+
+    # The model's curve is moved to the gallery's mean score, and widened by the error of that mean.
+    offset = float(unbounded(scores).mean())
+    spread *= np.sqrt(1 + 1 / (people - 1))
+    if people > 2:
+        trust = (people - 2) / (people - 2 + PRETRAINED_PRIOR_PEOPLE)
+        measured_location, measured_spread = measure_tail(scores, unbounded, people)
+        offset += trust * (measured_location - offset)
+        spread += trust * (measured_spread - spread)
+    return ImpostorTail(offset + COSINE_PRIOR.caution * spread / people, float(spread), people)
 
 
 def measure_tail(

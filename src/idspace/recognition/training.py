@@ -1,6 +1,7 @@
 """`fit`: a method and observations to a model, threshold included."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -8,12 +9,14 @@ import numpy as np
 
 from idspace.arrays import Array, group_means, spread_out
 from idspace.errors import IdspaceError
+from idspace.kinds.features import Features
 from idspace.kinds.observation import AnyObservation, Layout
 from idspace.recognition.blocks import BlockCache
 from idspace.recognition.calibration import calibrated
 from idspace.recognition.matchers import BlockModel
 from idspace.recognition.method import Method
 from idspace.recognition.model import Model
+from idspace.recognition.pretrained import Pretrained
 from idspace.recognition.training_set import (
     MOST_UNLABELLED,
     UNLABELLED,
@@ -29,7 +32,7 @@ SAME_MEANS = 1e-5  # of their length: people's means that differ by less do so b
 
 
 def fit(
-    method: Method,
+    method: Method | Pretrained,
     observations: Sequence[AnyObservation],
     layout: Layout = (),
     *,
@@ -40,8 +43,8 @@ def fit(
 
     Parameters
     ----------
-    method : Method
-        What to fit.
+    method : Method or Pretrained
+        What to fit. Of a pretrained model, only the threshold is left to be learned.
     observations : sequence of Observation
         Those with no person are unlabelled, and only a semi-supervised method learns from them.
     layout : tuple of str, optional
@@ -58,7 +61,9 @@ def fit(
     labelled = [each for each in observations if each.person is not None]
     if not labelled:
         raise IdspaceError("no training recording can be used")
-    members = training_subset(labelled)
+    if isinstance(method, Pretrained):
+        return method.for_gallery(labelled, cache) if calibrate else method.model
+    members = training_subset(labelled, method.features)
     unlabelled = [each for each in observations if each.person is None and method.is_semi_supervised]
     unlabelled = [unlabelled[index] for index in spread_out(len(unlabelled), MOST_UNLABELLED)]
     if method.features.learns:
@@ -86,11 +91,8 @@ class Trainer:
         """The model of labelled `observations`, with no threshold yet."""
         features = self._method.features
         training = TrainingSet(features, observations, self._unlabelled, self._cache)
-        weights = np.array([features.weight(index) for index in range(training.block_count)])
-        blocks = [
-            self._fit_block(index, training.block(index), float(share))
-            for index, share in enumerate(weights / weights.sum())
-        ]
+        shares = block_shares(features, training.block_count)
+        blocks = [self._fit_block(index, training.block(index), share) for index, share in enumerate(shares)]
         trained_on = frozenset(each.digest for each in (*observations, *self._unlabelled))
         return Model(features, self._layout, blocks, self._method.matcher, trained_on=trained_on)
 
@@ -104,20 +106,38 @@ class Trainer:
         else:
             projection = Projection(Scaling.fit(rows, "features" if features.standardise else "none"))
         model = matcher.fit_block(projection, weight, rows, labels)
-        return (
-            model if tells_people_apart else matcher.fit_lone_block(model, features.stranger_distance(index))
-        )
+        if tells_people_apart:
+            return replace(model, distrust=features.distrust)
+        return matcher.fit_lone_block(model, features.stranger_distance(index))
 
     def _fit_subspace(self, index: int, block: TrainingBlock) -> Projection:
         estimator = self._method.new_subspace().set_params(**self._choices.get(index, {}))
-        if estimator.n_components is None and estimator.supervised:
-            estimator.set_params(n_components=min(int(block.labels.max()), MOST_COMPONENTS))
-        try:
+        limit_components(estimator, people=int(block.labels.max()) + 1)
+        with training_of(self._method):
             estimator.fit(block.rows, block.labels, block.groups)
-        except ValueError as error:
-            raise IdspaceError(f"cannot train {self._method.name}: {error}") from error
         self._choices.setdefault(index, _automatic_choices(estimator))
-        return _in_single_precision(estimator.projection_)
+        return in_single_precision(estimator.projection_)
+
+
+def block_shares(features: Features[Any], count: int) -> list[float]:
+    """Each block's share of a score."""
+    weights = [features.weight(index) for index in range(count)]
+    return [weight / sum(weights) for weight in weights]
+
+
+def limit_components(estimator: Any, people: int) -> None:
+    """Bound the size of a template, unless the user has set it."""
+    if estimator.n_components is None and estimator.supervised:
+        estimator.set_params(n_components=min(people - 1, MOST_COMPONENTS))
+
+
+@contextmanager
+def training_of(method: Method) -> Iterator[None]:
+    """Say which method it was, if an estimator refuses its data inside the block."""
+    try:
+        yield
+    except ValueError as error:
+        raise IdspaceError(f"cannot train {method.name}: {error}") from error
 
 
 def _means_differ(rows: Array, labels: Array) -> bool:
@@ -134,7 +154,7 @@ def _automatic_choices(estimator: Any) -> dict[str, Any]:
     return {name: getattr(estimator, f"{name}_") for name in automatic if hasattr(estimator, f"{name}_")}
 
 
-def _in_single_precision(projection: Projection) -> Projection:
+def in_single_precision(projection: Projection) -> Projection:
     """Half the size to store and to read. A kernel's weights cancel each other, so they keep their digits."""
     if projection.kernels:
         return replace(projection, basis=projection.basis.astype(np.float32, copy=False))

@@ -22,22 +22,26 @@ FEW_RECORDINGS = 8
 UNLABELLED = -1
 
 
-def training_subset(observations: Sequence[ObservationT]) -> list[ObservationT]:
+def training_subset(observations: Sequence[ObservationT], features: Features[Any]) -> list[ObservationT]:
     """The observations to train on: all of them, or a bounded share of a large gallery.
 
     Their digests order them, so that the model does not depend on the order of enrollment.
     """
+
+    def rows(observation: AnyObservation) -> int:
+        return 1 if features.pools else observation.size
+
     by_person: dict[str | None, list[ObservationT]] = {}
     for observation in sorted(observations, key=lambda each: each.digest):
         by_person.setdefault(observation.person, []).append(observation)
     people = list(by_person.values())[:MOST_PEOPLE]
     everything = [observation for own in people for observation in own]
-    if sum(observation.size for observation in everything) <= MOST_SAMPLES:
+    if sum(map(rows, everything)) <= MOST_SAMPLES:
         return everything
 
     chosen = []
     for own in people:
-        within_share = np.cumsum([observation.size for observation in own]) <= MOST_SAMPLES / len(people)
+        within_share = np.cumsum([rows(observation) for observation in own]) <= MOST_SAMPLES / len(people)
         chosen += own[: max(2, int(within_share.sum()))]  # two, to show how recordings differ
     return chosen
 

@@ -13,6 +13,7 @@ from idspace.evaluation import Result
 from idspace.names import printable
 from idspace.report import plots
 from idspace.report.style import styled
+from idspace.report.tables import sets_by_view
 
 CHART_SIZE = 5.2, 3.5  # inches
 FEWEST_TEMPLATES = 3  # that can spread along two axes
@@ -59,6 +60,12 @@ def charts(results: Sequence[Result], best: Result) -> dict[str, Chart]:
         The charts by the names of their files, in the order of the report.
     """
     drawn: dict[str, Chart] = {}
+    for name, figures in sets_by_view(best).items():
+        drawn[f"views-{name}"] = Chart(
+            f"Across views: {name}",
+            f"Rank-1 of {best.label}, in %. The diagonal does not count toward the mean.",
+            _svg(partial(plots.plot_views, figures=figures)),
+        )
     if "rank1" in best.figures:
         drawn["cmc"] = Chart(
             "Cumulative match (CMC)",
@@ -136,7 +143,9 @@ def _add_legend(axes: Axes) -> None:
     """List each artist that has a `gid` under that name. See `idspace.report.plots` for why."""
     artists = [artist for artist in (*axes.lines, *axes.patches, *axes.collections) if artist.get_gid()]
     labels = [printable(str(artist.get_gid())) for artist in artists]
-    entry_width = LEGEND_KEY_WIDTH + max(map(len, labels), default=0)
+    if not labels:
+        return
+    entry_width = LEGEND_KEY_WIDTH + max(map(len, labels))
     columns = max(1, LEGEND_WIDTH // entry_width)
     axes.legend(artists, labels, loc="upper center", bbox_to_anchor=LEGEND_PLACE, ncols=columns)
     for artist in artists:

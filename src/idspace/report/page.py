@@ -7,13 +7,13 @@ from pathlib import Path
 import jinja2
 
 from idspace.errors import reading
-from idspace.evaluation import Evaluation, Result
+from idspace.evaluation import Evaluation
 from idspace.io.outputs import CHART, CSV_TABLE, LATEX_TABLE, REPORT
 from idspace.io.recordings import AnyPath
 from idspace.names import printable
 from idspace.report.charts import charts
 from idspace.report.table_formats import Table
-from idspace.report.tables import tables
+from idspace.report.tables import best_result, tables
 
 
 class Report:
@@ -22,7 +22,7 @@ class Report:
     def __init__(self, evaluation: Evaluation) -> None:
         results = [result for result in evaluation.results if not result.error]
         self.evaluation = evaluation
-        self.best = max(results, key=_merit)
+        self.best = best_result(results)
         self.charts = charts(results, self.best)
         self.tables = tables(evaluation)
         if confusions := self.best.confusions():
@@ -49,11 +49,6 @@ class Report:
             output.check(path)  # all of them first, so that a refusal leaves no mix of old and new
         for path, (output, _, text) in zip(paths, files, strict=True):
             output.write(path, text.encode())
-
-
-def _merit(result: Result) -> tuple[bool, float, float]:
-    """Results that did not see the probes come first."""
-    return not result.transductive, result.figures.get("rank1", 0), -result.figures.get("eer", 1)
 
 
 def _shown(value: object) -> object:

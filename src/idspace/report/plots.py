@@ -5,6 +5,7 @@ labels that start with an underscore, as a person's name may.
 """
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,13 +16,16 @@ from idspace import metrics
 from idspace.arrays import Array
 from idspace.evaluation import Result
 from idspace.names import printable
-from idspace.report.style import COLOURS, line_style
+from idspace.report.style import COLOURS, TEXT_COLOUR, line_style
+from idspace.report.tables import view_grid
 
 GENUINE_COLOUR, IMPOSTOR_COLOUR = COLOURS[:2]
 HIGHEST_RATE_SHOWN = 1.005  # a little over 100%, so that a line at 100% is not clipped
 RANKS_SHOWN = 20
 HISTOGRAM_BINS = 50
 THRESHOLDS_SHOWN = 300
+MOST_LABELLED_VIEWS = 16  # with more, the numbers would not fit into the cells
+DARK_CELL = 0.6  # the rate above which a cell needs white text
 MARKER_AREA = 24  # square points
 
 # A curve may have a point for every score, so it is thinned to keep the file small.
@@ -52,6 +56,36 @@ def plot_cmc(axes: Axes, results: Sequence[Result]) -> None:
     _plot_curves(axes, results, first_ranks, needs="rank1")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     _label_rate_axes(axes, "Rank", "Probes identified")
+
+
+def plot_views(axes: Axes, figures: dict[str, Any]) -> None:
+    """Plot a heat map of rank-1, by the view of the gallery and that of the probes.
+
+    Parameters
+    ----------
+    axes : Axes
+        Where to draw.
+    figures : dict
+        Those of one probe set under the cross-view protocol.
+    """
+    gallery_views, probe_views = view_grid(figures)
+    rates = np.array(
+        [[figures["views"][row].get(view, np.nan) for view in probe_views] for row in gallery_views]
+    )
+    # Cells are drawn as shapes, since the page allows no embedded image.
+    axes.pcolormesh(rates, cmap="Blues", vmin=0, vmax=1, edgecolors="white", linewidth=0.5)
+    if max(rates.shape) <= MOST_LABELLED_VIEWS:
+        for row, column in np.argwhere(np.isfinite(rates)):
+            text, colour = (
+                f"{100 * rates[row, column]:.0f}",
+                "white" if rates[row, column] > DARK_CELL else TEXT_COLOUR,
+            )
+            axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour, size=8)
+    axes.set_xticks(np.arange(len(probe_views)) + 0.5, list(map(printable, probe_views)))
+    axes.set_yticks(np.arange(len(gallery_views)) + 0.5, list(map(printable, gallery_views)))
+    axes.set(xlabel="Probe view", ylabel="Gallery view")
+    axes.invert_yaxis()
+    axes.grid(False)
 
 
 def plot_roc(axes: Axes, results: Sequence[Result]) -> None:

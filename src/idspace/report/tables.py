@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from idspace.io.files import natural_key
 from idspace.report.table_formats import Table
 
 if TYPE_CHECKING:
@@ -86,7 +87,53 @@ def tables(evaluation: "Evaluation") -> dict[str, Table]:
         filled = [column for column in columns if _has_figures(column, results)]
         if filled:
             made[name] = _table(title, filled, results)
+    return made | _view_tables(results)
+
+
+def sets_by_view(result: "Result") -> dict[str, dict[str, Any]]:
+    """The figures of each probe set that was run under the cross-view protocol, by its name."""
+    return {name: own for name, own in result.figures.get("sets", {}).items() if "views" in own}
+
+
+def view_grid(figures: dict[str, Any]) -> tuple[list[str], list[str]]:
+    """The gallery views and the probe views of one of `sets_by_view`, in order."""
+    probe_views = {view for by_probe in figures["views"].values() for view in by_probe}
+    return sorted(figures["views"], key=natural_key), sorted(probe_views, key=natural_key)
+
+
+def _view_tables(results: Sequence["Result"]) -> dict[str, Table]:
+    """The table of gait papers, with a column for each probe view, and then one for each probe set."""
+    entries = [(result, name, own) for result in results for name, own in sets_by_view(result).items()]
+    if not entries:
+        return {}
+    views = sorted({view for *_, own in entries for view in own["probe_views"]}, key=natural_key)
+    rows = [
+        [result.label, name, *_percentages(own["probe_views"], views), _number(own["rank1"], PERCENT)]
+        for result, name, own in entries
+    ]
+    title = "Rank-1 by probe view, over the galleries of all other views (%)"
+    made = {"views": Table(title, ["Method", "Probes", *views, "Mean"], rows, text_columns=2)}
+
+    best = best_result([result for result, _, _ in entries])
+    for name, own in sets_by_view(best).items():
+        gallery_views, probe_views = view_grid(own)
+        rows = [[view, *_percentages(own["views"][view], probe_views)] for view in gallery_views]
+        title = f"Rank-1 of {best.label} on {name}, with a column for each probe view (%)"
+        made[f"views-{name}"] = Table(title, ["Gallery view", *probe_views], rows)
     return made
+
+
+def best_result(results: Sequence["Result"]) -> "Result":
+    """The one to show where there is room for only one. Those that did not see the probes come first."""
+
+    def merit(result: "Result") -> tuple[bool, float, float]:
+        return not result.transductive, result.figures.get("rank1", 0), -result.figures.get("eer", 1)
+
+    return max(results, key=merit)
+
+
+def _percentages(rates: dict[str, float], keys: Sequence[str]) -> list[str]:
+    return [_number(rates.get(key), PERCENT) for key in keys]
 
 
 def _columns_by_set(results: Sequence["Result"]) -> list[Column]:

@@ -89,6 +89,11 @@ class Subspace(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator)
             raise ValueError("all samples are the same, so there is nothing to learn")
 
     @property
+    def fits_scatters(self) -> bool:
+        """Whether it can learn from scatter matrices alone, as only some linear estimators can."""
+        return False
+
+    @property
     def _precomputed(self) -> bool:
         return str(getattr(self, "kernel", None)) == "precomputed"
 

@@ -177,6 +177,11 @@ class PCALDA(LinearSubspace):
         self.whiten_between = whiten_between
         self.balanced = balanced
 
+    @property
+    def fits_scatters(self) -> bool:
+        """Whether `fit_scatters` will do. The paper's class sums need the samples."""
+        return super().fits_scatters and (self.balanced or not self.class_sums)
+
     def _solve(self, space: Space) -> Solution:
         settings = self._settings
         ridge = settings.ridge * space.variance
@@ -294,6 +299,11 @@ class SDA(LinearSubspace):
         self.output = output
         self.whiten_between = whiten_between
         self.balanced = balanced
+
+    @property
+    def fits_scatters(self) -> bool:
+        """Never, since the neighbour graph needs the samples."""
+        return False
 
     def _solve(self, space: Space) -> Solution:
         roughness = self.beta * space.roughness(self.n_neighbors, self.graph)

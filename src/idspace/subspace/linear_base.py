@@ -15,9 +15,11 @@ from idspace.subspace.kernels import Scaling, rough_centre
 from idspace.subspace.landmarks import EXACT_UP_TO
 from idspace.subspace.memory import check_memory
 from idspace.subspace.moments import Moments
+from idspace.subspace.parameters import check_parameters
 from idspace.subspace.precision import working_dtype
 from idspace.subspace.projection import Projection
 from idspace.subspace.reservoir import Reservoir
+from idspace.subspace.scatters import Scatters
 from idspace.subspace.spaces import FeatureSpace, GramSpace, Space
 from idspace.subspace.tuning import Trial, Validation, scalings_to_try, search
 
@@ -103,7 +105,7 @@ class LinearSubspace(Subspace, ABC):
         first = not hasattr(self, "classes_")
         if not first and self._moments is None:
             raise ValueError(
-                "fit had more features than samples and kept no scatter: use partial_fit from the start"
+                "the earlier fit kept no class means and scatter: use partial_fit from the start"
             )
         if not first and self._moments is not None and self._moments.balanced != self.balanced:
             raise ValueError("balanced cannot change between batches: fit again from the start")
@@ -115,6 +117,37 @@ class LinearSubspace(Subspace, ABC):
         moments = self._accumulate(samples, labels, group_ids, np.float64)
         if len(self.classes_) > 1:
             self._keep(*self._solve(self._feature_space(moments, np.float64)))
+        return self
+
+    @property
+    def fits_scatters(self) -> bool:
+        """Whether `fit_scatters` will do: nothing is left to be chosen, and no sample is needed."""
+        return not isinstance(self.ridge, str) and self.scaling in ("none", "features")
+
+    def fit_scatters(self, scatters: Scatters) -> Self:
+        """Learn the subspace from scatter matrices alone, however many samples and classes went into them.
+
+        Parameters
+        ----------
+        scatters : Scatters
+            Of two classes or more, gathered with the same `balanced` as this estimator has.
+
+        Returns
+        -------
+        self : object
+            The fitted estimator. Its `classes_` are numbers, in the order in which they were added.
+        """
+        check_parameters(self.get_params(deep=False))
+        if scatters.n_classes < 2 or scatters.balanced != self.balanced:
+            raise ValueError(f"the scatters must be of 2 classes or more, with balanced={self.balanced}")
+        self.classes_ = np.arange(scatters.n_classes)
+        if not self.fits_scatters:
+            raise ValueError("this needs the samples: use fit, or else MMC with a given ridge and scaling")
+        self.n_features_in_ = len(scatters.origin)
+        self.scaling_, self.ridge_, self._moments = self.scaling, float(self.ridge), None
+        no_samples, no_labels = np.empty((0, self.n_features_in_)), np.empty(0, int)
+        space = FeatureSpace(scatters, self.scaling == "features", no_samples, no_labels, np.float64)
+        self._keep(*self._solve(space))
         return self
 
     def _gram_space(

@@ -24,6 +24,7 @@ from idspace.subspace.graphs import gram_distances, laplacian, manifold_graph
 from idspace.subspace.kernels import Scaling, feature_spread
 from idspace.subspace.moments import Moments, class_priors, class_sums
 from idspace.subspace.projection import Projection
+from idspace.subspace.scatters import Scatters
 
 # Eigenvalues below these shares of the largest are taken for rounding errors.
 NEGLIGIBLE_IN_GRAM = 1e-13  # some hundred times the precision of float64
@@ -114,7 +115,12 @@ class FeatureSpace(Space):
     """The space of the features themselves, known by their moments. `samples` are its nodes."""
 
     def __init__(
-        self, moments: Moments, standardise: bool, samples: Array, labels: Array, dtype: type[np.floating]
+        self,
+        moments: Moments | Scatters,
+        standardise: bool,
+        samples: Array,
+        labels: Array,
+        dtype: type[np.floating],
     ) -> None:
         self.balanced = moments.balanced
         self.counts = moments.counts

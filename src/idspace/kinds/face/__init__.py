@@ -3,9 +3,8 @@
 What needs OpenCV is imported where it is used, since that is an extra.
 """
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from idspace.io.files import IMAGES, OTHER_PHOTOS, VIDEOS
 from idspace.io.recordings import Recording
@@ -26,8 +25,6 @@ class FaceKind(Kind[Faces]):
     samples_type = Faces
     endings = IMAGES
     near_endings = OTHER_PHOTOS | VIDEOS
-    # Chosen by comparing variants on `orl`, `pie` and `georgia-tech`.
-    subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": 0.005, "whiten_between": 0.02}
     preview_height = 3.2
 
     def takes(self, path: Path) -> bool:

@@ -1,7 +1,9 @@
 """Aligned faces to vectors."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -24,6 +26,7 @@ FINE_BLUR, COARSE_BLUR = 0.6, 2  # pixels; what lies between the two is the deta
 SATURATION = 3  # times the usual strength of that detail, beyond which it is compressed
 COMPRESSION = 0.5  # the power of the magnitudes
 STRETCH, SHIFT = 0.08, 4  # of augmented copies: a share of the size, and pixels
+RIDGE, WHITEN_BETWEEN = 0.005, 0.02
 STRANGER_DISTANCE = 0.18  # measured by benchmarks/thresholds.py
 
 
@@ -33,6 +36,8 @@ class SymmetricGabor(Features[Faces]):
 
     They are added to their mirror image, so that a turn or a light to either side gives the same.
     """
+
+    subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": RIDGE, "whiten_between": WHITEN_BETWEEN}
 
     scales: int = 5
     orientations: int = 8

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 from idspace.io.files import OTHER_MOTION, ending
 from idspace.io.manifests import TABLE_ENDINGS, has_manifest_header, table_head
@@ -29,8 +29,6 @@ class MotionKind(Kind[GaitCycles]):
     samples_type = GaitCycles
     endings = frozenset(READERS)
     near_endings = OTHER_MOTION
-    # Chosen by comparing variants on `santos` and `cmu`.
-    subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": 0.05, "whiten_between": 1}
     preview_height = 4.2
 
     def takes(self, path: Path) -> bool:

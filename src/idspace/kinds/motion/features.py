@@ -1,8 +1,8 @@
 """Gait cycles to vectors: the default's movement and pose, and the MMC paper's raw coordinates."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -23,6 +23,7 @@ MOVEMENT_WEIGHT, STRENGTH_WEIGHT, POSE_WEIGHT = 1, 0.4, 0.4
 # Markers are misplaced by as much on any body, so the pose says little where they span little of it.
 WHOLE_LEGS = 0.7  # metres
 PART_POSE_WEIGHT = 0.05
+RIDGE, WHITEN_BETWEEN = 0.05, 1
 STRANGER_DISTANCES = 0.43, 0.15, 0.11  # measured by benchmarks/thresholds.py
 
 
@@ -54,6 +55,8 @@ class MovementAndPose(JointFeatures):
 
     Movement lasts from day to day. The pose holds the body's build, but also where markers were put.
     """
+
+    subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": RIDGE, "whiten_between": WHITEN_BETWEEN}
 
     span_: float = 0.0  # metres from the lowest joint to the highest
 

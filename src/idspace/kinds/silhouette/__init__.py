@@ -3,19 +3,19 @@
 What needs OpenCV is imported where it is used, since that is an extra.
 """
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from idspace.io.files import IMAGES, OTHER_ARRAYS, OTHER_PHOTOS, VIDEOS, ending, entries_of, frames_in
+from idspace.io.files import IMAGES, OTHER_ARRAYS, OTHER_PHOTOS, STACKS, VIDEOS, ending, entries_of, frames_in
 from idspace.io.recordings import Recording
 from idspace.kinds.features import Features
 from idspace.kinds.kind import Kind
 from idspace.kinds.observation import Observation
 from idspace.kinds.options import ReadOptions
 from idspace.kinds.silhouette.features import BodyBands, CycleGabor
+from idspace.kinds.silhouette.moments import RowMoments
 from idspace.kinds.silhouette.samples import SilhouetteSteps
 
 if TYPE_CHECKING:
@@ -30,10 +30,8 @@ class SilhouetteKind(Kind[SilhouetteSteps]):
 
     name = "silhouette"
     samples_type = SilhouetteSteps
-    endings = VIDEOS | {".npy"}
+    endings = VIDEOS | STACKS
     near_endings = OTHER_ARRAYS | {".gif"}
-    # Chosen by comparing variants on `usf`, `casia-a` and `kth`.
-    subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": 0.01, "whiten_between": 0.07}
     preview_height = 6.6
 
     def takes(self, path: Path) -> bool:
@@ -64,6 +62,9 @@ class SilhouetteKind(Kind[SilhouetteSteps]):
     def default_features(self) -> Features[SilhouetteSteps]:
         return BodyBands()
 
+    def pretraining_features(self) -> Features[SilhouetteSteps]:
+        return RowMoments()
+
     def paper_features(self) -> Features[SilhouetteSteps]:
         return CycleGabor()
 
@@ -74,8 +75,7 @@ class GeiKind(Kind[SilhouetteSteps]):
     name = "gei"
     samples_type = SilhouetteSteps
     endings = IMAGES
-    near_endings = OTHER_PHOTOS | VIDEOS | {".npy"}
-    subspace_parameters = SilhouetteKind.subspace_parameters
+    near_endings = OTHER_PHOTOS | VIDEOS | STACKS
 
     def takes(self, path: Path) -> bool:
         from idspace.io.images import is_image_file

@@ -1,6 +1,8 @@
 """Averaged silhouettes to vectors."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -10,22 +12,24 @@ from idspace.features.normalisation import locally_normalised
 from idspace.kinds.features import Features
 from idspace.kinds.silhouette.samples import SilhouetteSteps
 
-# All were chosen by comparing variants on `usf`, `casia-a` and `kth`.
-BANDS = (0, 14), (0, 4), (4, 8), (8, 12)  # from the top, in sixteenths of the height
-BAND_WEIGHTS = 1, 0.25, 0.25, 0.25
-COMPRESSION = 0.6  # the power of the normalised magnitudes
-LEAN = 0.06  # of the height
-ZOOM = 0.05
-DROP = 1.5  # pixels
+# All were chosen by comparing variants on `usf`, `casia-a`, `kth` and people 1-74 of `casia-b`.
+BANDS = (0, 14), (0, 4), (4, 8), (8, 12), (12, 15)  # from the top, in sixteenths of the height
+BAND_WEIGHTS = 1, 0.3, 0.3, 0.3, 0.2
+COMPRESSION = 0.65  # the power of the normalised magnitudes
+RIDGE, WHITEN_BETWEEN = 0.01, 0.12
+DISTRUST = 2
 STRANGER_DISTANCE = 0.14  # measured by benchmarks/thresholds.py
 
 
 @dataclass(frozen=True, eq=False)
 class BodyBands(Features[SilhouetteSteps]):
-    """Gabor magnitudes of the whole body but the feet, then of the head, the trunk and the thighs.
+    """Gabor magnitudes of the whole body but the feet, then of the head, trunk, thighs and shins.
 
-    Feet change with shoes and ground. A bag or a coat spoils one band, and the others still count.
+    Feet change with shoes and ground. A bag or a coat spoils some bands, and the others then count for more.
     """
+
+    subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": RIDGE, "whiten_between": WHITEN_BETWEEN}
+    distrust = DISTRUST
 
     scales: int = 4
     orientations: int = 8
@@ -47,22 +51,10 @@ class BodyBands(Features[SilhouetteSteps]):
         return [unit(unit(flat(band)).reshape(len(steps), -1)) for band in bands]
 
     def augmented(self, samples: SilhouetteSteps) -> SilhouetteSteps:
-        """The walk's mean as another view, segmentation or pair of shoes might show it."""
-        import cv2
+        from idspace.kinds.silhouette.augmentation import altered_copies
 
-        mean = np.moveaxis(samples.steps.mean(axis=0, dtype=np.float32), 0, -1)
-        height, width = mean.shape[:2]
-        maps = []
-        for sign in (1, -1):
-            lean, zoom, drop = sign * LEAN, 1 + sign * ZOOM, sign * DROP
-            maps.append([[1, lean, -lean * height / 3], [0, 1, 0]])
-            maps.append([[zoom, 0, (1 - zoom) * (width - 1) / 2], [0, zoom, 0]])
-            maps.append([[1, 0, 0], [0, 1 - drop / height, drop]])
-        cross = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-        copies = [cv2.warpAffine(mean, np.array(matrix, dtype=float), (width, height)) for matrix in maps]
-        copies += [cv2.erode(mean, cross), cv2.dilate(mean, cross), mean[:, ::-1]]
-        steps = np.stack([np.moveaxis(np.atleast_3d(copy), -1, 0) for copy in copies])
-        return SilhouetteSteps(steps, np.arange(len(steps)))
+        copies = altered_copies(samples.steps.mean(axis=0, dtype=np.float32))
+        return SilhouetteSteps(copies, np.arange(len(copies)))
 
     def weight(self, block: int) -> float:
         return BAND_WEIGHTS[block]

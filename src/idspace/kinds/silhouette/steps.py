@@ -1,21 +1,31 @@
-"""Averaging a walk's silhouettes over each step, as a gait energy image does over a gait cycle."""
+"""A walk's samples: its silhouettes averaged over each step, as in a gait energy image, and some frames."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
-from idspace.arrays import Array
+from idspace.arrays import Array, spread_out
 from idspace.kinds.observation import Observation
 from idspace.kinds.options import ReadOptions
 from idspace.kinds.silhouette.passes import Pass
 from idspace.kinds.silhouette.period import Rhythm
-from idspace.kinds.silhouette.samples import SilhouetteSteps
+from idspace.kinds.silhouette.samples import FRAME_RATE, SilhouetteSteps
 from idspace.kinds.silhouette.walks import find_walks, frames_and_figures
 
 MOST_STEPS = 64  # kept of one recording, so that memory does not grow with its length
+MOST_FRAMES = 200  # kept of one recording; eight seconds, or about seven gait cycles
 STEPS_PER_CYCLE = 2
 LEAST_WEIGHT = 1e-9  # of a frame, so that a step's weights never sum to zero
+
+
+class Step(NamedTuple):
+    """One step of a pass."""
+
+    cycle: int  # the number of its gait cycle in the recording
+    images: Array  # its three averages
+    frames: Array  # its share of the pass's frames, packed as `SilhouetteSteps` has them
 
 
 def observe_walker(content: Path | Array, options: ReadOptions) -> Observation:
@@ -66,27 +76,45 @@ def averaged_steps(walks: Iterable[tuple[Pass, Rhythm]]) -> SilhouetteSteps:
     -------
     SilhouetteSteps
         For each step, its mean image and two weighted means, which favour legs together and legs apart.
+        With them come the frames of as many whole gait cycles as fit into `MOST_FRAMES`.
     """
-    kept: list[tuple[int, Array]] = []
+    kept: list[Step] = []
     keep_every = 1  # gait cycles
-    for cycle, images in _steps_by_cycle(walks):
-        if cycle % keep_every == 0:
-            kept.append((cycle, images))
+    for step in _steps_of(walks):
+        if step.cycle % keep_every == 0:
+            kept.append(step)
         if len(kept) > MOST_STEPS:
             keep_every *= 2
-            kept = [(number, step) for number, step in kept if number % keep_every == 0]
-    cycles, steps = zip(*kept, strict=True)
-    return SilhouetteSteps(np.array(steps), np.array(cycles))
+            kept = [each for each in kept if each.cycle % keep_every == 0]
+    images, cycles = np.array([step.images for step in kept]), np.array([step.cycle for step in kept])
+    return SilhouetteSteps(images, cycles, _frames_of_some_cycles(kept))
 
 
-def _steps_by_cycle(walks: Iterable[tuple[Pass, Rhythm]]) -> Iterator[tuple[int, Array]]:
-    """Yield each step's images after the number of its gait cycle. No cycle spans two passes."""
+def _steps_of(walks: Iterable[tuple[Pass, Rhythm]]) -> Iterator[Step]:
+    """Yield the steps of every pass. No gait cycle spans two passes."""
     cycle = -1
     for walk, rhythm in walks:
-        for index, images in enumerate(_step_images(walk.frames, rhythm)):
+        averages = _step_images(walk.frames, rhythm)
+        shares = np.array_split(_packed_frames(walk), len(averages))
+        for index, (images, frames) in enumerate(zip(averages, shares, strict=True)):
             if index % STEPS_PER_CYCLE == 0:
                 cycle += 1
-            yield cycle, images
+            yield Step(cycle, images, frames)
+
+
+def _packed_frames(walk: Pass) -> Array:
+    """The frames nearest to a steady `FRAME_RATE`, at one bit a pixel. Grey levels would add no accuracy."""
+    count = max(1, round(len(walk.frames) * FRAME_RATE / walk.rate))
+    nearest = np.linspace(0, len(walk.frames) - 1, count).round().astype(int)
+    return np.packbits((walk.frames > 0.5)[nearest], axis=1)
+
+
+def _frames_of_some_cycles(steps: list[Step]) -> Array:
+    """The frames of whole gait cycles that are spread over the recording, `MOST_FRAMES` at most."""
+    cycles = np.unique([step.cycle for step in steps])
+    frames_a_cycle = sum(len(step.frames) for step in steps) / len(cycles)
+    chosen = cycles[spread_out(len(cycles), max(1, int(MOST_FRAMES / frames_a_cycle)))]
+    return np.concatenate([step.frames for step in steps if step.cycle in chosen])[:MOST_FRAMES]
 
 
 def _step_images(frames: Array, rhythm: Rhythm) -> Array:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from idspace.arrays import Array
 from idspace.errors import InputError
+from idspace.io.files import STACKS, ending
 from idspace.io.masks import read_masks
 from idspace.kinds.options import ReadOptions
 from idspace.kinds.silhouette.passes import CROWDED, CUT_OFF, Pass, find_passes
@@ -40,7 +41,7 @@ def frames_and_figures(content: Path | Array, options: ReadOptions) -> Iterator[
     figure : Figure or None
         The figure in it, if there is one.
     """
-    if not isinstance(content, Path) or content.is_dir() or content.suffix.lower() == ".npy":
+    if not isinstance(content, Path) or content.is_dir() or ending(content) in STACKS:
         rate = options.rate or MASK_RATE
         for index, mask in enumerate(read_masks(content)):
             yield mask, find_figure(mask, time=index / rate)

@@ -1,0 +1,155 @@
+"""Fitting a method on any number of people, a batch at a time, in memory that does not grow with them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import numpy as np
+
+from idspace.arrays import Array, group_means, spread_out
+from idspace.errors import IdspaceError
+from idspace.kinds.kind import Kind
+from idspace.kinds.observation import Layout, Observation
+from idspace.notes import note
+from idspace.recognition.blocks import BlockCache
+from idspace.recognition.calibration import MOST_PROBES, scores_among_unseen
+from idspace.recognition.method import Method
+from idspace.recognition.model import Model
+from idspace.recognition.roster import Roster, why_not_covered
+from idspace.recognition.thresholds import fit_tail
+from idspace.recognition.training import block_shares, in_single_precision, limit_components, training_of
+from idspace.recognition.training_set import TrainingSet
+from idspace.subspace.scatters import Scatters
+from idspace.work import tracked
+
+Item = TypeVar("Item")  # a recording, or what is already observed of it
+Observe = Callable[[list[Item]], list[Observation]]
+
+BATCH = 1_000  # recordings
+MOST_MEANS = 200  # people whose means are kept; they only centre and scale the templates
+# One person in this many is first scored as a stranger, which gives the threshold, and then learned from.
+HELD_OUT_EVERY = 5
+MOST_HELD_OUT = 100
+
+
+def can_stream(method: Method) -> bool:
+    """Whether `fit_streaming` takes `method`."""
+    return method.subspace is not None and method.subspace.fits_scatters
+
+
+def fit_streaming(
+    method: Method,
+    kind: Kind[Any],
+    people: Sequence[Sequence[Item]],
+    observe: Observe[Item],
+    cache: BlockCache | None = None,
+) -> Model:
+    """Learn a model from every recording of `people`, with the tail of those who were held out at first.
+
+    `observe` turns a batch of items into their observations. Only a `cache` keeps anything of a batch.
+    """
+    held_out = range(HELD_OUT_EVERY - 1, len(people), HELD_OUT_EVERY)[:MOST_HELD_OUT]
+    early = [own for index, own in enumerate(people) if index not in held_out]
+    batches = [(batch, False) for batch in _batches(early)]
+    batches += [(batch, True) for batch in _batches([people[index] for index in held_out])]
+
+    learner, judge = _Learner(method, kind), None
+    strangers: list[Observation] = []
+    templates: list[Array] = []
+    for batch, is_held_out in tracked(batches, "Pretraining"):
+        observations, batch_cache = learner.usable(observe(batch)), cache or BlockCache()
+        if is_held_out and (judge or learner.people > 1):
+            judge = judge or learner.model()
+            probed = _some_of_each_person(observations)
+            templates += judge.templates(probed, batch_cache)
+            strangers += probed
+        learner.learn(observations, batch_cache)
+
+    model, count = learner.model(), len({each.person for each in strangers})
+    scores = scores_among_unseen(judge, strangers, templates).ravel() if judge and count > 1 else np.empty(0)
+    tail = fit_tail(scores, model.matcher.unbounded, model.matcher.prior, count, learner.people)
+    return replace(model, tail=tail)
+
+
+class _Learner:
+    """The scatter matrices of each block. The first batch settles the layout and the features."""
+
+    def __init__(self, method: Method, kind: Kind[Any]) -> None:
+        self._layout: Layout | None = None
+        self._method = method
+        self._kind = kind
+        self._scatters: list[Scatters] = []
+        self._means: list[Array] = []  # for each block, those of the first people
+
+    @property
+    def people(self) -> int:
+        return self._scatters[0].n_classes if self._scatters else 0
+
+    def usable(self, observations: list[Observation]) -> list[Observation]:
+        """Those of `observations` that cover the model's layout. The others are named in a note."""
+        if self._layout is None and observations:
+            self._settle(observations)
+        usable = []
+        for observation in observations:
+            if cause := why_not_covered(self._kind, observation.layout, self._layout or ()):
+                note(f"{observation.name} is left out: {cause}")
+            else:
+                usable.append(observation)
+        return usable
+
+    def learn(self, observations: list[Observation], cache: BlockCache) -> None:
+        if not observations:
+            return
+        training = TrainingSet(self._method.features, observations, [], cache)
+        for index in range(training.block_count):
+            block = training.block(index)
+            if index == len(self._scatters):
+                self._scatters.append(Scatters(self._method.parameters()["balanced"]))
+                self._means.append(block.rows[:0].copy())
+            with training_of(self._method):
+                self._scatters[index].add(block.rows, block.labels)
+            if room := MOST_MEANS - len(self._means[index]):
+                means = group_means(block.rows, block.labels)[:room]
+                self._means[index] = np.concatenate([self._means[index], means])
+
+    def _settle(self, observations: list[Observation]) -> None:
+        layout = Roster(self._kind, [(each.layout, str(each.person)) for each in observations]).main_layout
+        covering = [each for each in observations if self._kind.covers(each.layout, layout)]
+        features = self._method.features.fit([each.samples for each in covering], layout)
+        self._layout, self._method = layout, replace(self._method, features=features)
+
+    def model(self) -> Model:
+        """The model of all who were learned from so far, with no threshold."""
+        if self._layout is None or self.people < 2:
+            raise IdspaceError("pretraining needs usable recordings of at least 2 people")
+        features, matcher = self._method.features, self._method.matcher
+        blocks = []
+        shares = block_shares(features, len(self._scatters))
+        for scatters, means, share in zip(self._scatters, self._means, shares, strict=True):
+            estimator: Any = self._method.new_subspace()
+            limit_components(estimator, self.people)
+            with training_of(self._method):
+                projection = in_single_precision(estimator.fit_scatters(scatters).projection_)
+            blocks.append(matcher.fit_block(projection, share, means, np.arange(len(means))))
+        return Model(features, self._layout, blocks, matcher)
+
+
+def _batches(people: Sequence[Sequence[Item]]) -> Iterator[list[Item]]:
+    """Batches of whole people. One who fills several is dealt out over them, and counts once in each."""
+    batch: list[Item] = []
+    for own in people:
+        parts = -(-len(own) // BATCH)
+        for part in (own[first::parts] for first in range(parts)):
+            if len(batch) + len(part) > BATCH:
+                yield batch
+                batch = []
+            batch += part
+    if batch:
+        yield batch
+
+
+def _some_of_each_person(observations: list[Observation]) -> list[Observation]:
+    by_person: dict[str | None, list[Observation]] = {}
+    for observation in observations:
+        by_person.setdefault(observation.person, []).append(observation)
+    return [own[index] for own in by_person.values() for index in spread_out(len(own), MOST_PROBES)]
