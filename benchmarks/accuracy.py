@@ -4,8 +4,8 @@ DATA holds a folder for each set that docs/results.md credits, with its manifest
 """
 
 import sys
-import tempfile
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -112,22 +112,43 @@ def unlabelled(data):
 
 def thresholds(data):
     header("Data", *(f"{size} enrolled" for size in SIZES))
-    for name, kind, people in (
-        ("santos", "motion", 25),
-        ("usf", "silhouette", 71),
-        ("orl", "face", 40),
-        ("cmu", "motion", 14),
-    ):
-        open_set_row(f"{name} ({kind})", data / name / "all.csv", kind, people)
-    with tempfile.TemporaryDirectory() as folder:
-        kept = [r for r in read_manifest(data.absolute() / "cmu/all.csv") if r.person not in ("08", "16")]
-        Path(folder, "all.csv").write_text("path,person\n" + "".join(f"{r.path},{r.person}\n" for r in kept))
-        open_set_row("cmu less 08 and 16", Path(folder, "all.csv"), "motion", 12)
+    for name, kind in {"santos": "motion", "usf": "silhouette", "orl": "face", "cmu": "motion"}.items():
+        open_set_row(f"{name} ({kind})", read_manifest(data / name / "all.csv"), kind=kind)
+    kept = [each for each in read_manifest(data / "cmu/all.csv") if each.person not in ("08", "16")]
+    open_set_row("cmu less 08 and 16", kept, kind="motion")
 
 
-def open_set_row(title, manifest, kind, people):
+def pretrained(data):
+    """The model DATA/casia-b.model on other data, and on people of casia-b whom it has not seen."""
+    model = data / "casia-b.model"
+    header("Rank-1", "The gallery's own fit", "Pretrained on casia-b")
+    for name, trial in (("usf", "gallery-?"), ("casia-a", "oneway-back"), ("kth", "outdoors-indoors")):
+        gallery = data / name / f"enroll-{trial.split('-')[0]}.csv"
+        probes = sorted((data / name).glob(f"probe-{trial}.csv"))
+        runs = [evaluate(gallery, probes, kind="silhouette", pretrained=each) for each in (None, model)]
+        row(f"{name}, {trial}", *(run.results[0].figures["rank1_plain_mean"] for run in runs))
+    by_view = [
+        replace(each, session=each.session[-1], columns={"view": each.session[:2]})
+        for each in read_manifest(data / "casia-a/all.csv")
+    ]
+    protocol = "cross-view:train=0,gallery=2"
+    runs = [
+        evaluate(by_view, kind="silhouette", protocol=protocol, pretrained=each) for each in (None, model)
+    ]
+    row("casia-a, across views", *(run.results[0].figures["rank1"] for run in runs))
+
+    header("Data", *(f"{size} enrolled" for size in SIZES))
+    unseen = [each for each in read_manifest(data / "casia-b/all.csv") if int(each.person) > 74]
+    side = [each for each in unseen if each.columns["view"] == "090"]
+    open_set_row("casia-b, side view (pretrained)", side, pretrained=model)
+    for name in ("usf", "kth"):
+        open_set_row(f"{name} (pretrained)", read_manifest(data / name / "all.csv"), pretrained=model)
+
+
+def open_set_row(title, recordings, **settings):
+    people = len({each.person for each in recordings})
     counts = [min(size, people - 4) for size in SIZES if size <= people]  # some must be left as strangers
-    results = evaluate(manifest, kind=kind, protocol="open:runs=12", sweeps={"people": counts}).results
+    results = evaluate(recordings, protocol="open:runs=12", sweeps={"people": counts}, **settings).results
     cells = [
         f"{100 * result.figures['fpir']:.1f} / {100 * result.figures['named']:.0f}"
         + f" ({count} enrolled)" * (count not in SIZES)
@@ -138,6 +159,6 @@ def open_set_row(title, manifest, kind, people):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for case in (estimators, unlabelled, thresholds):
+    for case in (estimators, unlabelled, thresholds, pretrained):
         if case.__name__ in (sys.argv[2:] or [case.__name__]):
             case(Path(sys.argv[1]))

@@ -17,6 +17,8 @@ from idspace.kinds.observing import observe_all
 from idspace.kinds.sources import find_recordings
 from idspace.recognition import fit, lookalikes, parse_method, thresholds
 from idspace.recognition.blocks import BlockCache
+from idspace.recognition.calibration import scores_among_unseen
+from idspace.recognition.pretrained import Pretrained
 
 SETS = {"santos": "motion", "usf": "silhouette", "casia-a": "silhouette", "orl": "face", "pie": "face"}
 SIZES = 3, 5, 10, 20, 40
@@ -28,9 +30,9 @@ CACHE = BlockCache()
 
 
 @cache
-def people_of(name):
+def people_of(name, kind_name=None):
     """Each person's observations, in the order of the set's manifest."""
-    kind = get_kind(SETS[name])
+    kind = get_kind(kind_name or SETS[name])
     people = defaultdict(list)
     for outcome in observe_all(find_recordings(DATA / name / "all.csv", kind), kind, ReadOptions()):
         if isinstance(outcome, Observation):
@@ -91,6 +93,18 @@ def distances():
         row(name, *(" ".join(f"{value:.2f}" for value in values) for values in (measured, in_use)))
 
 
+def offsets():
+    """OFFSET_MEAN, OFFSET_DEVIATION and OTHER_CAMERA_WIDENING, under the model DATA/casia-b.model."""
+    model = Pretrained.read(DATA / "casia-b.model").model
+    header("Impostor scores under a pretrained model", "Mean", "Spread, over that of the model's own people")
+    for name in ("usf", "casia-a", "kth"):
+        enrolled = [own[0] for own in people_of(name, "silhouette")]
+        scores = np.arctanh(scores_among_unseen(model, enrolled, model.templates(enrolled)))
+        row(name, f"{scores.mean():.2f}", f"{scores.std() / model.tail.spread:.2f}")
+    in_use = f"{thresholds.OFFSET_MEAN}, SD {thresholds.OFFSET_DEVIATION}"
+    row("In use", in_use, str(thresholds.OTHER_CAMERA_WIDENING))
+
+
 def misfilings():
     """What ALIKE and FAR_MORE of recognition/lookalikes.py point out, in galleries of ten."""
     header("Recordings pointed out (%)", "Filed rightly", "Filed as someone else")
@@ -109,6 +123,6 @@ def misfilings():
 
 if __name__ == "__main__":
     DATA = Path(sys.argv[1])
-    for case in (spreads, distances, misfilings):
+    for case in (spreads, distances, misfilings, offsets):
         if case.__name__ in (sys.argv[2:] or [case.__name__]):
             case()

@@ -30,12 +30,14 @@ def shared(tmp_path_factory):
     """A function that unpacks one of the real data sets, which are not part of the project."""
     root = tmp_path_factory.mktemp("shared")
 
-    def unpack(name):
-        if not (archive := SHARED / f"{name}.tar.xz").exists():
+    def unpack(name, only=""):
+        """Of the recordings, `only` those whose names hold that text."""
+        if not (archive := next(SHARED.glob(f"{name}.tar.*"), None)):
             pytest.skip(f"the real data set {name} is not beside the project")
         if not (root / name).exists():
             with tarfile.open(archive) as files:
-                files.extractall(root, filter="data")
+                wanted = (each for each in files if only in each.name or each.name.endswith(".csv"))
+                files.extractall(root, wanted, filter="data")
         return root / name
 
     return unpack

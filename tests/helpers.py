@@ -118,6 +118,17 @@ def write_c3d(path, points, rate=50):
     return path
 
 
+def filmed_from(person, take, view=0):
+    """A walk's masks, foreshortened as they are from `view` degrees off the side."""
+    import cv2
+
+    from idspace.demo.video import walker_masks
+
+    size = round(160 * np.cos(np.radians(view))), 120
+    masks = walker_masks(person, take, (160, 120), 1)
+    return np.array([cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST) for mask in masks])
+
+
 def whose(result):
     """The person that a probe's folder is named for."""
     return Path(result.recording).parent.name

@@ -5,7 +5,8 @@ import csv
 import numpy as np
 import pytest
 
-from idspace import Gallery
+from idspace import Gallery, Recording
+from idspace.evaluation import evaluate
 
 
 def rows_of(manifest):
@@ -70,3 +71,21 @@ def test_silhouettes_across_views_shoes_and_surfaces(shared, tmp_path):
     on_concrete = shared("usf") / "probe-gallery-F.csv"
     gallery.adapt("concrete", on_concrete)
     assert percentages(gallery, on_concrete, site="concrete")["rank1"] >= rank1["F"] + 8
+
+
+def test_a_coat_at_the_side_view(shared, tmp_path):
+    folder = shared("casia-b", only="-090.")
+    gallery = enrolled(tmp_path, folder / "enroll-side.csv", "silhouette")
+    assert percentages(gallery, folder / "probe-side-coat.csv")["rank1"] >= 60
+
+
+def test_pretraining_across_views(shared):
+    """Twelve people of `casia-a` train, and the other eight are probed from the other two views."""
+    recordings = []
+    for row in rows_of(shared("casia-a") / "all.csv"):
+        view, walk = row["session"].split("_")
+        recordings.append(
+            Recording(shared("casia-a") / row["path"], row["person"], walk, columns={"view": view})
+        )
+    (result,) = evaluate(recordings, kind="silhouette", protocol="cross-view:gallery=2").results
+    assert 100 * result.figures["rank1"] >= 99.9

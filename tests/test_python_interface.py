@@ -124,6 +124,7 @@ def test_the_default_is_made_of_a_public_estimator():
         Gallery.adapt,
         Gallery.train,
         idspace.inspect,
+        idspace.pretrain,
         evaluate,
     ],
 )
@@ -155,7 +156,16 @@ def test_every_public_name_is_listed_and_documents_its_parameters(package):
             assert "Parameters\n---" in docstring or not inspect.signature(public).parameters, name
 
 
-@pytest.mark.parametrize("module", ["gallery.gallery", "io.recordings", "recognition.method_names"])
+@pytest.mark.parametrize(
+    "module",
+    [
+        "gallery.gallery",
+        "io.recordings",
+        "recognition.method_names",
+        "recognition.pretraining",
+        "subspace.scatters",
+    ],
+)
 def test_the_examples_in_docstrings_run(module, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     failed, attempted = doctest.testmod(importlib.import_module(f"idspace.{module}"))

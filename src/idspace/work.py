@@ -30,6 +30,16 @@ def tracked(items: Sequence[Item], label: str) -> Iterator[Item]:
     _report(label, len(items), len(items))
 
 
+@contextmanager
+def as_one_step() -> Iterator[None]:
+    """Report no progress inside the block, which is one step of work that reports its own."""
+    token = listener.set(None)
+    try:
+        yield
+    finally:
+        listener.reset(token)
+
+
 def parallel_map(
     function: Callable[[Item], Result], items: Sequence[Item], label: str, threaded: bool = False
 ) -> list[Result]:

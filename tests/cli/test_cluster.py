@@ -45,6 +45,10 @@ def test_a_cluster_gives_the_local_results_though_a_worker_is_killed(two_workers
     assert two_workers.scheduler.n_tasks > before
     assert sum(Gallery(tmp_path / "g.db").people().values()) == 80
 
+    before = two_workers.scheduler.n_tasks
+    assert run("pretrain", tmp_path / "m", folder, "--scheduler", two_workers.scheduler_address).status == 0
+    assert two_workers.scheduler.n_tasks > before
+
 
 def test_long_work_spreads_over_processes_and_keeps_its_order(monkeypatch):
     from time import sleep
@@ -54,6 +58,7 @@ def test_long_work_spreads_over_processes_and_keeps_its_order(monkeypatch):
     from idspace import work
 
     monkeypatch.setattr(work, "WORTH_WORKERS", 0)
+    monkeypatch.setattr(work, "WORTH_RUNNING_WORKERS", 0)
     results = work.parallel_map(lambda item: sleep(0.06) or (item, os.getpid()), range(12), "Sleeping")
     assert [item for item, _ in results] == list(range(12))
     assert len({process for _, process in results}) > 1 or cpu_count() == 1

@@ -3,7 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from idspace.evaluation.protocols import PROTOCOLS, Labels
+from idspace.evaluation.protocols import PROTOCOLS
+from idspace.evaluation.splits import Labels
 
 SIZES = st.lists(st.integers(1, 14), min_size=4, max_size=8)
 
@@ -13,17 +14,17 @@ def trials(name, sizes, sessions=1, **parameters):
     labels = Labels(
         people,
         (np.arange(len(people)) % sessions).astype(str),
-        np.full(len(people), ""),
+        *np.full((3, len(people)), ""),
         np.random.default_rng(0),
     )
     return labels, list(PROTOCOLS[name](labels, **parameters))
 
 
-@pytest.mark.parametrize("name", sorted(set(PROTOCOLS) - {"probes"}))
+@pytest.mark.parametrize("name", sorted(set(PROTOCOLS) - {"probes", "cross-view"}))
 @given(sizes=SIZES, sessions=st.integers(1, 3))
 def test_a_probe_is_never_trained_on_or_enrolled(name, sizes, sessions):
     for trial in trials(name, sizes, sessions)[1]:
-        for _, gallery, probes in trial.rounds:
+        for _, gallery, probes, _ in trial.rounds:
             assert not set(probes) & {*gallery, *trial.training, *trial.unlabelled}
 
 
@@ -31,7 +32,7 @@ def test_a_probe_is_never_trained_on_or_enrolled(name, sizes, sessions):
 @given(sizes=st.lists(st.integers(3, 9), min_size=4, max_size=8))
 def test_a_persons_session_stays_on_one_side(name, sizes):
     labels, found = trials(name, sizes, sessions=3)
-    for ((_, gallery, probes),) in (trial.rounds for trial in found):
+    for ((_, gallery, probes, _),) in (trial.rounds for trial in found):
         sides = [
             set(zip(labels.people[side], labels.sessions[side], strict=True)) for side in (gallery, probes)
         ]

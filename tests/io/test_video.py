@@ -119,7 +119,9 @@ def test_a_stream_with_no_container_has_the_rate_that_its_codec_states(tmp_path,
     [("a.mjpeg", "mjpeg", {}), ("a.hevc", "libx265", {"x265-params": "vui-timing-info=0"})],
 )
 def test_a_stream_that_states_no_rate_asks_for_one(tmp_path, name, codec, options):
-    path = encode(tmp_path / name, codec, 10, prepare=lambda stream: stream.codec_context.options.update(options))
+    path = encode(
+        tmp_path / name, codec, 10, prepare=lambda stream: stream.codec_context.options.update(options)
+    )
     (note,) = read(path)[1]
     assert "--rate" in note
     frames, notes = read(path, rate=10)

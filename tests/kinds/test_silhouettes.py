@@ -219,3 +219,15 @@ def test_ready_made_averages_are_recognised_at_any_size(tmp_path):
     ).save(tmp_path / "new.png")
     (gallery := Gallery(tmp_path / "g.db")).enroll(tmp_path / "known", kind="gei")
     assert gallery.identify(tmp_path / "new.png")[0].candidates[0].person == "2"
+
+
+@pytest.mark.parametrize(("passes", "rate"), [(1, 25), (1, 50), (12, 25)])
+def test_single_frames_are_kept_at_one_rate_and_in_bounded_number(passes, rate):
+    stack = masks(passes=passes, size=(160, 120)).repeat(rate // 25, axis=0)
+    walker = stepping.observe_walker(stack, ReadOptions(rate=rate))
+    frames = np.unpackbits(walker.samples.frames, axis=1)
+    if passes == 1:
+        assert len(frames) == pytest.approx(25 * (walker.end - walker.start), abs=1)
+    else:
+        assert 0.8 * stepping.MOST_FRAMES < len(frames) <= stepping.MOST_FRAMES
+    assert difference(frames.mean(axis=0), walker.samples.steps[:, 0].mean(axis=0) / 255) < 0.1

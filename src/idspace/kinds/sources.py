@@ -77,7 +77,10 @@ def _expanded(given: Recording, kind: Kind[Any]) -> list[Recording]:
     if given.path is None:
         return [given]
     if given.path.is_dir():
-        return [replace(each, session=given.session) for each in recordings_in(given.path, kind)]
+        found = recordings_in(given.path, kind)
+        return [
+            replace(each, session=given.session, columns={**each.columns, **given.columns}) for each in found
+        ]
     if not _is_manifest(given.path):
         return [given]
     listed = read_manifest(given.path)

@@ -20,7 +20,7 @@ from idspace.recognition.thresholds import fit_tail
 from idspace.recognition.training import block_shares, in_single_precision, limit_components, training_of
 from idspace.recognition.training_set import TrainingSet
 from idspace.subspace.scatters import Scatters
-from idspace.work import tracked
+from idspace.work import as_one_step, tracked
 
 Item = TypeVar("Item")  # a recording, or what is already observed of it
 Observe = Callable[[list[Item]], list[Observation]]
@@ -57,13 +57,14 @@ def fit_streaming(
     strangers: list[Observation] = []
     templates: list[Array] = []
     for batch, is_held_out in tracked(batches, "Pretraining"):
-        observations, batch_cache = learner.usable(observe(batch)), cache or BlockCache()
-        if is_held_out and (judge or learner.people > 1):
-            judge = judge or learner.model()
-            probed = _some_of_each_person(observations)
-            templates += judge.templates(probed, batch_cache)
-            strangers += probed
-        learner.learn(observations, batch_cache)
+        with as_one_step():
+            observations, batch_cache = learner.usable(observe(batch)), cache or BlockCache()
+            if is_held_out and (judge or learner.people > 1):
+                judge = judge or learner.model()
+                probed = _some_of_each_person(observations)
+                templates += judge.templates(probed, batch_cache)
+                strangers += probed
+            learner.learn(observations, batch_cache)
 
     model, count = learner.model(), len({each.person for each in strangers})
     scores = scores_among_unseen(judge, strangers, templates).ravel() if judge and count > 1 else np.empty(0)

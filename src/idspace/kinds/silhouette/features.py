@@ -15,7 +15,7 @@ from idspace.kinds.silhouette.samples import SilhouetteSteps
 # All were chosen by comparing variants on `usf`, `casia-a`, `kth` and people 1-74 of `casia-b`.
 BANDS = (0, 14), (0, 4), (4, 8), (8, 12), (12, 15)  # from the top, in sixteenths of the height
 BAND_WEIGHTS = 1, 0.3, 0.3, 0.3, 0.2
-COMPRESSION = 0.65  # the power of the normalised magnitudes
+COMPRESSION = 0.6  # the power of the normalised magnitudes
 RIDGE, WHITEN_BETWEEN = 0.01, 0.12
 DISTRUST = 2
 STRANGER_DISTANCE = 0.14  # measured by benchmarks/thresholds.py

@@ -27,15 +27,20 @@ CONTRAST_FLOOR = 0.05  # is added to that length, so that empty background stays
 ROOT_ITERATIONS = 6
 # From the crown to the soles. The trunk counts least, since coats and bags change it most.
 ROW_WEIGHTS = 1.2, 1.2, 0.8, 0.5, 0.4, 0.4, 0.4, 0.5, 0.6, 0.8, 1, 1, 1, 1, 1, 1.3
+RHYTHM_WEIGHT = 0.8
+RHYTHM_LAGS = 30  # frames, or a little over one gait cycle
 RIDGE, WHITEN_BETWEEN = 0.001, 0.02
 
 FILTER_GAIN = 2 * np.pi  # the integral of a Gabor filter's envelope
-TINY = 1e-4  # keeps a magnitude above zero
+TINY = 1e-4  # keeps a magnitude or a variance above zero
+FEWEST_PAIRS = 5  # of frames; a correlation that rests on fewer is shrunk toward zero
 
 
 @dataclass(frozen=True, eq=False)
 class RowMoments(Features[SilhouetteSteps]):
     """A block for each of 16 rows: the matrix square roots of the moments of its front and its back half.
+
+    A last block holds the rhythm of the rows, which looks the same from every side.
 
     `sigma` is that of the Gabor filters, and `lag` the number of frames over which movement is seen.
     """
@@ -52,18 +57,19 @@ class RowMoments(Features[SilhouetteSteps]):
                 "a pretrained model needs a walk's frames, which single steps lack, "
                 "and so do the recordings that idspace 0.1.0 enrolled: enroll those in a new gallery"
             )
-        masks = np.unpackbits(samples.frames, axis=1).transpose(1, 2, 0)
-        channels = self._channels(np.ascontiguousarray(masks, np.float32))
+        masks = np.ascontiguousarray(np.unpackbits(samples.frames, axis=1).transpose(1, 2, 0), np.float32)
+        row_means = masks.reshape(-1, ROW_STEP, *masks.shape[1:]).mean(axis=1)
+        channels = self._channels(masks, row_means)
 
         count, rows = channels.shape[:2]
         halves = channels.reshape(count, 2 * rows, -1).transpose(1, 0, 2)  # (halves, channels, points)
         roots = _square_roots(halves @ halves.transpose(0, 2, 1))
-        return list(unit(_upper_triangles(roots).reshape(rows, 1, -1)))
+        return [*unit(_upper_triangles(roots).reshape(rows, 1, -1)), _rhythm(row_means)]
 
     def weight(self, block: int) -> float:
-        return ROW_WEIGHTS[block]
+        return (*ROW_WEIGHTS, RHYTHM_WEIGHT)[block]
 
-    def _channels(self, masks: Array) -> Array:
+    def _channels(self, masks: Array, row_means: Array) -> Array:
         """From masks of shape (height, width, frames) to an array (channels, rows, columns, frames)."""
         strengths = []
         for scale, orientations in enumerate(ORIENTATIONS):
@@ -73,7 +79,8 @@ class RowMoments(Features[SilhouetteSteps]):
 
         # The coarsest responses also keep their phase, which says on which side of a point an edge lies.
         signed = responses * (SIGNED_WEIGHT / FILTER_GAIN / strengths[-1])
-        outline = np.concatenate([*signed, BODY_WEIGHT * _cell_means(masks)[None]])
+        body = row_means.reshape(len(row_means), -1, COLUMN_STEP, masks.shape[2]).mean(axis=2)
+        outline = np.concatenate([*signed, BODY_WEIGHT * body[None]])
 
         # Products with the next row's outline hold the slant of a limb, and with an earlier one its speed.
         below = np.zeros_like(outline)
@@ -89,11 +96,15 @@ class RowMoments(Features[SilhouetteSteps]):
         return channels
 
 
-def _cell_means(masks: Array) -> Array:
-    """The share of each cell of the grid that the body covers."""
-    height, width, count = masks.shape
-    rows = masks.reshape(height // ROW_STEP, ROW_STEP, width, count).mean(axis=1)
-    return np.asarray(rows.reshape(len(rows), width // COLUMN_STEP, COLUMN_STEP, count).mean(axis=2))
+def _rhythm(row_means: Array) -> Array:
+    """The autocorrelation over time of each row of (rows, width, frames), as one vector."""
+    # With its mirror image added, a left step looks like a right one.
+    changes = row_means + row_means[:, ::-1]
+    changes -= changes.mean(axis=2, keepdims=True)
+    products = changes.transpose(0, 2, 1) @ changes
+    pairs = (products.diagonal(lag, axis1=1, axis2=2) for lag in range(RHYTHM_LAGS + 1))
+    covariances = np.column_stack([each.sum(axis=1) / max(each.shape[1], FEWEST_PAIRS) for each in pairs])
+    return np.asarray(covariances[:, 1:] / (covariances[:, :1] + TINY)).reshape(1, -1)
 
 
 def _square_roots(matrices: Array) -> Array:
