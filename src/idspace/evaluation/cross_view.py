@@ -62,7 +62,9 @@ def _rounds(labels: Labels, is_tested: Array, gallery_view: str) -> list[Round]:
     """One for each probe set and view, against the gallery of `gallery_view`."""
     gallery = np.flatnonzero(is_tested & (labels.sets == GALLERY) & (labels.views == gallery_view))
     rounds = []
-    for name in labels.probe_sets:
+    # The gallery's own condition comes first, as papers list it.
+    enrolled = {WALK_NUMBER.sub("", walk) for walk in labels.walks[gallery]}
+    for name in sorted(labels.probe_sets, key=lambda name: name not in enrolled):
         in_set = is_tested & (labels.sets == name)
         for view in _in_order(labels.views[in_set]):
             probes = np.flatnonzero(in_set & (labels.views == view))
