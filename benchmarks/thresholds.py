@@ -94,7 +94,7 @@ def distances():
 
 
 def offsets():
-    """OFFSET_MEAN, OFFSET_DEVIATION and OTHER_CAMERA_WIDENING, under the model DATA/casia-b.model."""
+    """OFFSET_MEAN, OFFSET_DEVIATION and SPREAD_ABOUT_OFFSET, under the model DATA/casia-b.model."""
     model = Pretrained.read(DATA / "casia-b.model").model
     header("Impostor scores under a pretrained model", "Mean", "Spread, over that of the model's own people")
     for name in ("usf", "casia-a", "kth"):
@@ -102,7 +102,7 @@ def offsets():
         scores = np.arctanh(scores_among_unseen(model, enrolled, model.templates(enrolled)))
         row(name, f"{scores.mean():.2f}", f"{scores.std() / model.tail.spread:.2f}")
     in_use = f"{thresholds.OFFSET_MEAN}, SD {thresholds.OFFSET_DEVIATION}"
-    row("In use", in_use, str(thresholds.OTHER_CAMERA_WIDENING))
+    row("In use", in_use, str(thresholds.SPREAD_ABOUT_OFFSET))
 
 
 def misfilings():

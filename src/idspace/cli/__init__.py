@@ -19,6 +19,8 @@ from idspace.work import cluster
 EXTRAS = {
     "av": "vision",
     "cv2": "vision",
+    "platformdirs": "vision",
+    "pooch": "vision",
     "skimage": "vision",
     "matplotlib": "report",
     "jinja2": "report",

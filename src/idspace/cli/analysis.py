@@ -44,6 +44,7 @@ def pretrain(arguments: Namespace) -> int:
 
 def inspect(arguments: Namespace) -> int:
     from idspace.kinds.inspection import inspect_recordings
+    from idspace.kinds.observing import prepared
     from idspace.kinds.options import ReadOptions
     from idspace.kinds.sources import find_recordings, settle_kind
 
@@ -53,14 +54,14 @@ def inspect(arguments: Namespace) -> int:
         from idspace.report.pictures import check_picture, write_picture
 
         check_picture(arguments.picture, recordings)
-    records = inspect_recordings(recordings, kind, options)
+    records = inspect_recordings(recordings, kind, options, arguments.all)
     if arguments.json:
         print_json(records)
     else:
         rows = [(record["recording"], kind.summary(record), record["samples"]) for record in records]
         print_table(["Recording", "Read as", "Samples"], rows, text_columns=2)
     if arguments.picture:
-        write_picture(recordings, kind, options, arguments.picture)
+        write_picture(recordings, prepared(kind, recordings), options, arguments.picture)
     done = sum(not record["error"] for record in records)
     return report_failures([(record["recording"], record["error"]) for record in records], done)
 

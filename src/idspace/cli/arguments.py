@@ -70,6 +70,8 @@ def _identify(command: ArgumentParser) -> None:
         "--top", type=int, default=5, metavar="N", help="candidates to list; default: %(default)s"
     )
     _add_rate(command, "--fpir", "share of strangers who may be given a name")
+    _add_all(command)
+    command.add_argument("--picture", metavar="FILE.png", help="draw boxes and names on the first six")
     _add_site(command)
     _add_json(command)
     _add_reading(command)
@@ -123,6 +125,7 @@ def _inspect(command: ArgumentParser) -> None:
     _add_sources(command)
     _add_kind(command)
     command.add_argument("--picture", metavar="FILE.png", help="draw the first six")
+    _add_all(command)
     _add_json(command)
     _add_reading(command)
 
@@ -154,6 +157,10 @@ def _scores(command: ArgumentParser) -> None:
     _add_report(command)
 
 
+def _networks(command: ArgumentParser) -> None:
+    command.add_argument("action", nargs="?", choices=["get"], help="download those that are not in place")
+
+
 # Each command's handler and summary, and what adds its arguments.
 COMMANDS: dict[str, tuple[str, str, Callable[[ArgumentParser], None]]] = {
     "demo": ("analysis:demo", "tour the product on simulated walkers", _demo),
@@ -168,6 +175,7 @@ COMMANDS: dict[str, tuple[str, str, Callable[[ArgumentParser], None]]] = {
     "inspect": ("analysis:inspect", "show what idspace makes of recordings", _inspect),
     "evaluate": ("analysis:evaluate", "compare methods on a data set", _evaluate),
     "scores": ("analysis:scores", "give the metrics of any system's score files", _scores),
+    "networks": ("networks:networks", "list the optional pretrained networks, or download them", _networks),
 }
 
 
@@ -180,12 +188,20 @@ def _add_sources(command: ArgumentParser) -> None:
 
 
 def _add_kind(command: ArgumentParser) -> None:
-    command.add_argument("--kind", choices=kind_names(), help="needed for images")
+    command.add_argument(
+        "--kind", choices=kind_names(), help="needed for images, vectors and videos of faces"
+    )
 
 
 def _add_pretrained(command: ArgumentParser) -> None:
     command.add_argument(
         "--pretrained", metavar="MODEL", help="use a model that `pretrain` wrote, in place of a method"
+    )
+
+
+def _add_all(command: ArgumentParser) -> None:
+    command.add_argument(
+        "--all", action="store_true", help="a line for each person seen, not only the main subject"
     )
 
 
@@ -216,7 +232,11 @@ def _add_reading(command: ArgumentParser) -> None:
     add("--unit", help="motion: m, cm, mm, in, ft or a length in metres")
     add("--up", metavar="AXIS", help="motion: x, y or z; write a negative one as --up=-y")
     add("--joints", type=_names, metavar="A,B,C", help="motion: use only these")
-    add("--subject", metavar="PREFIX", help="motion: whose markers to use, in a file of several subjects")
+    add(
+        "--subject",
+        metavar="WHICH",
+        help="one of several people: their markers' prefix, or their face's number from the left",
+    )
     add("--exemplar", metavar="FILE", help="motion: find cycles by DTW against this walk's")
     add("--exemplar-distance", type=_positive, metavar="D", help=f"default: {ReadOptions.exemplar_distance}")
     rate = "frames a second as recorded; by default the file's own, or 25 for masks and 120 for AMC"

@@ -9,7 +9,10 @@ from typing import Any
 from idspace.cli.arguments import read_options
 from idspace.cli.output import DONE, NO_MATCH, print_json, print_table, report_change, report_failures, say
 from idspace.gallery import Change, Gallery, Identification, Verification
+from idspace.kinds.options import ReadOptions
 from idspace.names import counted
+
+PLACE_KEYS = "box", "start", "end"
 
 
 def enroll(arguments: Namespace) -> int:
@@ -27,22 +30,34 @@ def enroll(arguments: Namespace) -> int:
 
 
 def identify(arguments: Namespace) -> int:
-    results = Gallery(arguments.gallery).identify(
+    gallery, options = Gallery(arguments.gallery), read_options(arguments)
+    if arguments.picture:
+        from idspace.report.pictures import NamedPicture
+
+        picture = NamedPicture(arguments.picture, arguments.sources, gallery.settings()["kind"])
+    results = gallery.identify(
         *arguments.sources,
         top=arguments.top,
         site=arguments.site,
         fpir=arguments.fpir,
-        **read_options(arguments),
+        everyone=arguments.all,
+        **options,
     )
     if arguments.json:
-        print_json(map(_record, results))
+        left_out = () if arguments.all else PLACE_KEYS
+        print_json(
+            {key: value for key, value in _record(each).items() if key not in left_out} for each in results
+        )
     else:
+        header = ["Recording", *["Where"] * arguments.all, "Person", "Candidates"]
         rows = [
-            (each.recording, each.person or "unknown", _candidates(each))
+            (each.recording, *[_place(each)] * arguments.all, each.person or "unknown", _candidates(each))
             for each in results
             if not each.error
         ]
-        print_table(["Recording", "Person", "Candidates"], rows, text_columns=3)
+        print_table(header, rows, text_columns=len(header))
+    if arguments.picture:
+        picture.write(results, ReadOptions(**options))
     return _status_of(results)
 
 
@@ -112,6 +127,12 @@ def remove(arguments: Namespace) -> int:
     say(*change.notes)
     report_change(f"Erased {counted(len(change.removed), 'recording')}.")
     return DONE
+
+
+def _place(result: Identification) -> str:
+    box = ["{2}x{3} at {0}, {1}".format(*result.box)] if result.box else []
+    times = [] if result.start is None else [f"{result.start:g} to {result.end:g} s"]
+    return "; ".join(box + times)
 
 
 def _candidates(result: Identification) -> str:

@@ -16,7 +16,7 @@ from idspace.kinds.observation import Observation
 from idspace.kinds.observing import observe_all
 from idspace.kinds.options import ReadOptions
 from idspace.kinds.sources import find_recordings
-from idspace.names import name_key, one_spelling_each
+from idspace.names import counted, name_key, one_spelling_each
 from idspace.notes import note
 
 GALLERY = ""  # in place of the name of a probe set
@@ -41,7 +41,9 @@ class Dataset:
             sets += [name] * len(found)
         spelling = one_spelling_each(str(each.person) for each in recordings)
         recordings = [replace(each, person=spelling[str(each.person)]) for each in recordings]
-        data = cls(kind, recordings, observe_all(recordings, kind, options), sets)
+        data = cls(kind, recordings, observe_all(recordings, kind, options, sure=False), sets)
+        if doubted := sum(isinstance(each, Observation) and bool(each.doubt) for each in data.outcomes):
+            note(f"probed, but never enrolled: {counted(doubted, 'recording')} with no clear subject")
         return data._subset(sorted(set(range(len(recordings))) - data._duplicates()))
 
     @property
@@ -68,6 +70,10 @@ class Dataset:
         """The observations among `indices`, by their index. Recordings that failed are left out."""
         outcomes = {int(index): self.outcomes[index] for index in indices}
         return {index: each for index, each in outcomes.items() if isinstance(each, Observation)}
+
+    def enrollable(self, indices: Sequence[int] | np.ndarray) -> list[Observation]:
+        """Those among `indices` that a gallery would store, since there is no doubt whom they are of."""
+        return [each for each in self.observations(indices).values() if not each.doubt]
 
     def by_sample(self) -> Self:
         """The same data, with each sample as a recording of its own."""

@@ -65,10 +65,10 @@ class _RunningTrial:
         self._models: dict[Layout, Model] = {}
         self._templates: dict[tuple[Layout, str], Array] = {}
         self._errors: dict[str, str] = {}
-        training = list(self._data.observations(trial.training).values())
+        training = self._data.enrollable(trial.training)
         if not training:
             raise IdspaceError("no training recording can be used")
-        unlabelled = self._data.observations(trial.unlabelled).values()
+        unlabelled = self._data.enrollable(trial.unlabelled)
         self._training = training + [replace(each, person=None) for each in unlabelled]
         roster = self._roster(training)
         self._main_layout = roster.main_layout
@@ -101,7 +101,7 @@ class _RunningTrial:
         asked = [self._data.recordings[index] for index in round_.probes]
         scores = np.full((len(asked), len(people)), -np.inf)
         thresholds = np.full(len(asked), np.inf)
-        enrolled = list(self._data.observations(round_.gallery).values())
+        enrolled = self._data.enrollable(round_.gallery)
         usable = self._data.observations(round_.probes)
         probes, rows = list(usable.values()), np.flatnonzero(np.isin(round_.probes, list(usable)))
 

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from idspace.arrays import Array
 from idspace.gallery.store import Row, Store
 from idspace.io.packing import pack, pack_rows, unpack, unpack_rows
 from idspace.kinds import get_kind
+from idspace.kinds.kind import Kind
 from idspace.kinds.observation import Observation, Samples
 from idspace.recognition.method import Method
 from idspace.recognition.method_names import parse_method
@@ -47,12 +49,25 @@ class StoredObservation:
         return unpack_rows(self._contents.store.get("templates", self.row.id))
 
 
+def stored_kind(store: Store) -> Kind[Any]:
+    """The gallery's kind, with its settings. Format 1 has none, and used no networks."""
+    settings = store.settings()
+    kind = get_kind(settings["kind"])
+    without_networks = {"networks": False} if kind.optional_networks else {}
+    return kind.with_settings(json.loads(settings["reading"]) if "reading" in settings else without_networks)
+
+
 class Contents:
     """The contents of the gallery that `store` has open."""
 
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.kind = get_kind(store.settings()["kind"])
+        self.kind = stored_kind(store)
+
+    def remember(self, kind: Kind[Any]) -> None:
+        """Keep the settings with which recordings were read, so that later ones are read alike."""
+        self.kind = self.kind.with_settings(kind.settings)
+        self.store.set("reading", json.dumps(self.kind.settings, sort_keys=True))
 
     def method(self) -> Method | Pretrained:
         """The gallery's method. Parsing one loads scikit-learn, which the stored model does not need."""

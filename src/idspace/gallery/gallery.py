@@ -2,6 +2,7 @@
 
 # What needs NumPy is imported inside the methods, so that listing people starts at once.
 
+import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,9 +13,15 @@ from typing import TYPE_CHECKING, Any, Unpack
 from idspace.errors import Failure, IdspaceError
 from idspace.gallery.database import ReadOnlyError
 from idspace.gallery.results import Change, Identification, Verification
-from idspace.gallery.store import FORMAT_VERSION, compact, copy_of, exists, reading_from, writing_to
+from idspace.gallery.store import (
+    FORMAT_VERSION,
+    check_same_kind,
+    compact,
+    copy_of,
+    reading_from,
+    writing_to,
+)
 from idspace.io.recordings import AnyPath, Source
-from idspace.kinds import get_kind
 from idspace.kinds.options import ReadKeywords, takes_read_options
 from idspace.names import clean_name, one_spelling_each
 from idspace.notes import collecting_notes, note
@@ -23,7 +30,6 @@ if TYPE_CHECKING:
     from idspace.gallery.contents import Contents
     from idspace.gallery.matching import Matching, Memory
     from idspace.kinds.kind import Kind
-    from idspace.kinds.observation import Observation
     from idspace.subspace.base import Subspace
 
 
@@ -31,8 +37,8 @@ class Gallery:
     """Enrolled people, in one SQLite file.
 
     A source is a recording, a folder or a manifest. A recording is a path, or the thing itself: a
-    `Motion`, an image, a stack of masks, or a `Recording` of one of them. Sources may come in lists, and in
-    dictionaries whose keys are people.
+    `Motion`, an image, a stack of masks, a vector, or a `Recording` of one of them. Sources may come in
+    lists, and in dictionaries whose keys are people.
 
     A recording that cannot be used is reported in the result, while the others go on. What stops a whole
     call raises `IdspaceError`. Each call changes all or nothing.
@@ -87,19 +93,20 @@ class Gallery:
         Change
         """
         from idspace.gallery import adding, reading, upkeep
+        from idspace.kinds.observing import prepared
+        from idspace.kinds.sources import find_recordings
         from idspace.recognition.method_names import storable_name
-        from idspace.recognition.pretrained import settle_kind_and_model
 
-        stored_kind = self.settings()["kind"] if exists(self.path) else None
-        settled, model = settle_kind_and_model(kind or stored_kind, sources, pretrained, method is not None)
-        _check_same_kind(stored_kind, settled.name)
+        settled, model = reading.kind_for_enrolling(self.path, kind, sources, pretrained, method is not None)
         new_method = model if method is None else storable_name(method, settled)
         with collecting_notes() as notes:
-            recordings, outcomes = reading.observe_labelled(sources, settled, options, person)
+            recordings = find_recordings(sources, settled, person)
+            settled = prepared(settled, recordings)
+            outcomes = reading.observe_labelled(recordings, settled, options)
             failures = [each for each in outcomes if isinstance(each, Failure)]
             if len(failures) == len(outcomes):
                 return Change(failures=failures, notes=notes)
-            with self._writing(new_kind=settled.name) as contents:
+            with self._writing(enrolling=settled) as contents:
                 upkeep.change_method(contents, new_method)
                 change, added = adding.add(contents, recordings, outcomes)
                 upkeep.update(contents, added)
@@ -112,6 +119,7 @@ class Gallery:
         top: int = 5,
         site: str | None = None,
         fpir: float = 0.01,
+        everyone: bool = False,
         **options: Unpack[ReadKeywords],
     ) -> list[Identification]:
         """Say who is in each recording.
@@ -126,17 +134,21 @@ class Gallery:
             Where they were made, if `adapt` has learned that site.
         fpir : float, default=0.01
             The share of strangers who may be given a name.
+        everyone : bool, default=False
+            Whether to answer for each person who is seen. Two who are seen at once never get the same name.
 
         Returns
         -------
         list of Identification
-            One for each recording, in order.
+            One for each recording, in order; with `everyone`, one for each person in it.
         """
+        from idspace.gallery.reading import observe_probes
+
         if top < 1:
             raise IdspaceError(f"top must be 1 or more, not {top}")
-        outcomes = self._observe_probes(sources, options, site, fpir)
+        found = observe_probes(sources, self._kind_for_probes(site, fpir), options, everyone)
         with self._matching(site) as matching:
-            return matching.identify(outcomes, top, fpir)
+            return matching.identify_each(found, top, fpir)
 
     @takes_read_options
     def verify(
@@ -165,7 +177,9 @@ class Gallery:
         list of Verification
             One for each recording, in order.
         """
-        outcomes = self._observe_probes(sources, options, site, fmr, person)
+        from idspace.gallery.reading import observe_unlabelled
+
+        _, outcomes = observe_unlabelled(sources, self._kind_for_probes(site, fmr, person), options)
         with self._matching(site) as matching:
             return matching.verify(outcomes, person, fmr)
 
@@ -323,29 +337,32 @@ class Gallery:
         Returns
         -------
         dict
-            The names of its `kind` and its `method`.
+            The names of its `kind` and its `method`. If it uses networks, `networks` is "yes".
         """
         with reading_from(self.path) as store:
-            return {name: store.settings()[name] for name in ("kind", "method")}
+            stored = store.settings()
+        uses_networks = json.loads(stored.get("reading", "{}")).get("networks")
+        return {"kind": stored["kind"], "method": stored["method"]} | (
+            {"networks": "yes"} if uses_networks else {}
+        )
 
     def _kind_of_the_enrolled(self) -> "Kind[Any]":
+        from idspace.gallery.contents import stored_kind
+
         with reading_from(self.path) as store:
             if not store.count():
                 raise IdspaceError("nobody is enrolled", self.path)
-            return get_kind(store.settings()["kind"])
+            return stored_kind(store)
 
-    def _observe_probes(
-        self, sources: Source, options: ReadKeywords, site: str | None, rate: float, person: str | None = None
-    ) -> "list[Observation | Failure]":
-        """Read probes. That may take long, so a wrong site, rate or person is refused first."""
-        from idspace.gallery.reading import observe_unlabelled
+    def _kind_for_probes(self, site: str | None, rate: float, person: str | None = None) -> "Kind[Any]":
+        """Reading probes may take long, so this refuses a wrong site, rate or person first."""
         from idspace.recognition.thresholds import check_rate
 
         check_rate(rate)
         with self._matching(site) as matching:
             if person is not None:
                 matching.enrolled_as(person)
-        return observe_unlabelled(sources, matching.kind, options)[1]
+            return matching.kind
 
     @contextmanager
     def _matching(self, site: str | None) -> "Iterator[Matching]":
@@ -373,18 +390,17 @@ class Gallery:
         return False
 
     @contextmanager
-    def _writing(self, new_kind: str | None = None) -> "Iterator[Contents]":
-        """One transaction. With `new_kind`, a gallery of that kind is created if there is none."""
+    def _writing(self, enrolling: "Kind[Any] | None" = None) -> "Iterator[Contents]":
+        """One transaction. If it is for `enrolling` a kind, a gallery of that is created if there is none."""
         from idspace.gallery.migration import upgraded
 
-        with writing_to(self.path, create=new_kind is not None) as store:
-            if not store.settings():
-                for name, value in {"kind": new_kind, "method": "default", "trained_at": 0}.items():
+        with writing_to(self.path, create=enrolling is not None) as store:
+            if enrolling and not store.settings():
+                first = {"kind": enrolling.name, "method": "default", "trained_at": 0, "reading": "{}"}
+                for name, value in first.items():
                     store.set(name, value)
-            _check_same_kind(store.settings()["kind"], new_kind)
-            yield upgraded(store)
-
-
-def _check_same_kind(stored: str | None, asked: str | None) -> None:
-    if stored and asked and stored != asked:
-        raise IdspaceError(f"the gallery holds {stored} recordings, not {asked}")
+            contents = upgraded(store)
+            if enrolling:
+                check_same_kind(contents.kind.name, enrolling.name)
+                contents.remember(enrolling)
+            yield contents

@@ -1,6 +1,8 @@
 """Answering probes from a gallery."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
 
 from idspace.errors import Failure, IdspaceError, InputError
 from idspace.gallery.contents import Contents
@@ -51,11 +53,21 @@ class Matching:
             raise IdspaceError(f"{person!r} is not enrolled")
         return enrolled
 
-    def identify(
-        self, outcomes: Sequence[Observation | Failure], top: int, fpir: float
+    def identify_each(
+        self, found: Sequence[list[Observation] | Failure], top: int, fpir: float
     ) -> list[Identification]:
-        """Who is in each recording, with the `top` best candidates."""
-        probes = [each for each in outcomes if isinstance(each, Observation)]
+        """Who each of the people who were `found` in each recording is, with the `top` best candidates."""
+        probes = [probe for people in found if not isinstance(people, Failure) for probe in people]
+        in_order = iter(self._identify(probes, top, fpir))
+        answers = []
+        for people in found:
+            if isinstance(people, Failure):
+                answers.append(Identification(people.recording, error=people.error))
+            else:
+                answers += _no_name_twice(list(islice(in_order, len(people))))
+        return answers
+
+    def _identify(self, probes: list[Observation], top: int, fpir: float) -> list[Identification]:
         assignment = self._roster.assign(probes, self._recogniser_on, fpir)
         answers = {
             index: Identification(probes[index].name, error=cause)
@@ -71,11 +83,9 @@ class Matching:
                 person = people[0] if scores[0] > threshold else None
                 answers[index] = Identification(probes[index].name, person, candidates, threshold)
         self._say_doubts(list(assignment.probes), fpir)
-
-        in_order = (answers[index] for index in range(len(probes)))
         return [
-            Identification(each.recording, error=each.error) if isinstance(each, Failure) else next(in_order)
-            for each in outcomes
+            replace(answers[index], box=probe.box, start=probe.start, end=probe.end)
+            for index, probe in enumerate(probes)
         ]
 
     def verify(
@@ -114,3 +124,21 @@ class Matching:
         doubts = (self._recogniser_on(layout).model.tail.doubt(rate) for layout in dict.fromkeys(layouts))
         for doubt in dict.fromkeys(filter(None, doubts)):
             log.info(doubt)
+
+
+def _no_name_twice(answers: list[Identification]) -> list[Identification]:
+    """Of those who are seen at once in a recording and match one person, only the best keeps the name."""
+    named = [index for index, answer in enumerate(answers) if answer.person]
+    kept: list[Identification] = []
+    for index in sorted(named, key=lambda index: -answers[index].candidates[0].score):
+        answer = answers[index]
+        if any(other.person == answer.person and _at_once(answer, other) for other in kept):
+            answers[index] = replace(answer, person=None)
+        else:
+            kept.append(answer)
+    return answers
+
+
+def _at_once(first: Identification, second: Identification) -> bool:
+    """In a photo, which has no times, everyone is."""
+    return (first.start or 0) <= (second.end or 0) and (second.start or 0) <= (first.end or 0)

@@ -37,6 +37,10 @@ class Identification:
         The score to pass. It is infinite if no score can, and None if the recording failed.
     error : str or None
         Why the recording could not be used.
+    box : tuple of int or None
+        Where the person is in a picture: x, y, width and height, in pixels.
+    start, end : float or None
+        When they are seen in a video, in seconds. `box` is where they are halfway.
     """
 
     recording: str
@@ -44,6 +48,9 @@ class Identification:
     candidates: list[Candidate] = field(default_factory=list)
     threshold: float | None = None
     error: str | None = None
+    box: tuple[int, int, int, int] | None = None
+    start: float | None = None
+    end: float | None = None
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from idspace.errors import GalleryError
+from idspace.errors import GalleryError, IdspaceError
 from idspace.gallery.database import Database, connect
 
 APPLICATION_ID = int.from_bytes(b"idsp")
@@ -164,6 +164,12 @@ def _checksum(owner: str, data: bytes) -> int:
 @lru_cache(maxsize=64)  # most rows share one
 def _layout(text: str) -> tuple[str, ...]:
     return tuple(json.loads(text))
+
+
+def check_same_kind(stored: str, asked: str | None) -> None:
+    """Refuse recordings of the kind `asked` for a gallery of another."""
+    if asked not in (None, stored):
+        raise IdspaceError(f"the gallery holds {stored} recordings, not {asked}")
 
 
 def exists(path: Path) -> bool:

@@ -9,7 +9,7 @@ from idspace.kinds.observation import Layout
 from idspace.notes import note
 from idspace.recognition import training_set
 from idspace.recognition.blocks import BlockCache
-from idspace.recognition.lookalikes import ALIKE, alike_under, held_out_mistakes, mistaken_for
+from idspace.recognition.lookalikes import alike_under, held_out_mistakes, mistaken_for
 from idspace.recognition.model import Model
 from idspace.recognition.pretrained import Pretrained, probed_among
 from idspace.recognition.roster import why_not_covered
@@ -110,7 +110,7 @@ def _update_references(
     if enrolled := [each for each in added if each.person is not None]:
         probes = [model.probe(each.templates) for each in enrolled]
         references = contents.references(model)
-        alike = alike_under(model, len(references.people)) if contents.pretrained else ALIKE
+        alike = alike_under(model, len(references.people), contents.pretrained is not None)
         others = mistaken_for(references, probes, [each.person for each in enrolled], alike)
         _note_mistakes(enrolled, others)
     for person in {each.person for each in (*added, *removed) if each.person is not None}:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, TypeAlias
+from typing import BinaryIO, NamedTuple, TypeAlias
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -41,15 +41,15 @@ UPRIGHT = 1
 EXIF_ENTRY_BYTES = 12  # a tag, a type, a count and a value (TIFF 6.0, section 2)
 EXIF_INTEGER_TYPES = {1: "B", 3: "H", 4: "I", 8: "h", 9: "i"}  # as `struct` spells them
 
+REDUCTION = "idspace.reduction"  # a key of an image's `info`
 WHITE = 255
 DEEP_WHITES = (1, 255, 4095, 65535)  # white in an image of floats, and of 8, 12 and 16 bits
 
 
 def is_image_file(path: Path) -> bool:
     """Whether `path` is a file that is named as an image, or holds one whatever it is called."""
-    if (
-        not path.is_file() or ending(path) in OTHER_PHOTOS
-    ):  # a RAW photo is a TIFF with only a thumbnail to show
+    # A RAW photo is a TIFF with only a thumbnail to show.
+    if not path.is_file() or ending(path) in OTHER_PHOTOS:
         return False
     if ending(path) in IMAGES:
         return True
@@ -87,12 +87,38 @@ def read_image(path: AnyImage, at_least: int | None = None, backdrop: int = 128)
     InputError
         If the file is no image, is damaged or is too large.
     """
-    if isinstance(path, Image.Image):
-        return _grey(_turned_upright(path), backdrop)
-    if not isinstance(path, str | PathLike):
-        return _grey(_from_array(np.asarray(path)), backdrop)
-    with _upright_image(path, at_least) as image:
-        return _grey(image, backdrop)
+    return read_photo(path, at_least, backdrop).pixels
+
+
+class Photo(NamedTuple):
+    """An upright image, perhaps decoded at a smaller scale."""
+
+    pixels: Array  # uint8, in grey or in RGB
+    reduction: float = 1  # how many of the file's pixels one of these spans
+
+
+def read_photo(
+    source: AnyImage, at_least: int | None = None, backdrop: int = 128, colour: bool = False
+) -> Photo:
+    """What `read_image` reads, in RGB if `colour`, and with the scale at which it was decoded."""
+    mode = "RGB" if colour else "L"
+    if isinstance(source, Image.Image):
+        return Photo(_converted(_turned_upright(source), mode, backdrop))
+    if not isinstance(source, str | PathLike):
+        return Photo(_converted(_from_array(np.asarray(source)), mode, backdrop))
+    with _upright_image(source, at_least, mode) as image:
+        return Photo(_converted(image, mode, backdrop), image.info.get(REDUCTION, 1))
+
+
+def stored_size(source: AnyImage) -> tuple[int, int] | None:
+    """The shorter and the longer side of an image, without decoding it. None if its header does not say."""
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):  # reading it will name any fault
+        if isinstance(source, str | PathLike):
+            with Image.open(source, formats=FORMATS) as image:
+                return min(image.size), max(image.size)
+        sides = source.size if isinstance(source, Image.Image) else np.shape(source)[:2]
+        return min(sides), max(sides)
+    return None
 
 
 def read_channels(path: Path) -> Array:
@@ -115,12 +141,14 @@ def read_channels(path: Path) -> Array:
 
 
 @contextmanager
-def _upright_image(path: str | PathLike[str], at_least: int | None = None) -> Iterator[Image.Image]:
+def _upright_image(
+    path: str | PathLike[str], at_least: int | None = None, mode: str = "L"
+) -> Iterator[Image.Image]:
     """The decoded image. Whatever goes wrong with it, here or in the block, becomes an InputError."""
     # Given a name in place of a file, Pillow maps an uncompressed TIFF into memory and garbles a turned one.
     with reading(path), warnings.catch_warnings(action="ignore"), Path(path).open("rb") as file:
         try:
-            yield _decode_heif(file) if _is_heif(file) else _decode(file, at_least)
+            yield _decode_heif(file) if _is_heif(file) else _decode(file, at_least, mode)
         except (InputError, MemoryError):
             raise
         except UnidentifiedImageError as error:
@@ -156,11 +184,13 @@ def _decode_heif(file: BinaryIO) -> Image.Image:
     return Image.frombytes(photo.mode, photo.size, photo.data, "raw", photo.mode, photo.stride)
 
 
-def _decode(file: BinaryIO, at_least: int | None) -> Image.Image:
+def _decode(file: BinaryIO, at_least: int | None, mode: str) -> Image.Image:
     image = Image.open(file, formats=FORMATS)
     check_limit("pixels", image.width * image.height)
     if at_least:
-        image.draft("L", (at_least, at_least))
+        full_width = image.width
+        image.draft(mode, (at_least, at_least))
+        image.info[REDUCTION] = full_width / image.width
     return _turned_upright(image)
 
 
@@ -223,10 +253,12 @@ def _in_8_bits(deep: Array) -> Array:
     return np.asarray(np.rint(levels * (WHITE / white)), dtype=np.uint8)
 
 
-def _grey(image: Image.Image, backdrop: int) -> Array:
+def _converted(image: Image.Image, mode: str, backdrop: int) -> Array:
+    """The pixels in `mode`, which is "L" or "RGB"."""
     if _is_deep(image):
-        return _in_8_bits(np.asarray(image))
-    if image.has_transparency_data:
-        grey, alpha = image.convert("RGBA").convert("LA").split()
-        image = Image.composite(grey, Image.new("L", image.size, backdrop), alpha)
-    return np.asarray(image.convert("L"))
+        image = Image.fromarray(_in_8_bits(np.asarray(image)))
+    elif image.has_transparency_data:
+        with_alpha = image.convert("RGBA")
+        behind = Image.new("L", image.size, backdrop).convert(mode)
+        image = Image.composite(with_alpha.convert(mode), behind, with_alpha.getchannel("A"))
+    return np.asarray(image.convert(mode))

@@ -7,6 +7,7 @@ LIMITS = {
     "frames": 1_000_000,
     "joints": 1_000,
     "joint positions": 20_000_000,  # frames times joints
+    "numbers in a vector": 65_536,
     "levels of nesting": 100,  # of a skeleton, or of folders
     "bytes of text": 512 * 2**20,
     "bytes of pickle": 512 * 2**20,  # unlike a .npy file, it is read whole

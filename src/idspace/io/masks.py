@@ -8,11 +8,11 @@ import numpy as np
 
 from idspace.arrays import Array, spread_out
 from idspace.errors import InputError
-from idspace.io.content import read_head, wrong_content
 from idspace.io.files import ending, frames_in
 from idspace.io.images import read_channels
 from idspace.io.limits import check_limit
 from idspace.io.mask_values import RGBA, Convention, infer_convention
+from idspace.io.npy import open_npy
 from idspace.io.pickles import read_pickled_array
 from idspace.notes import note
 
@@ -113,19 +113,7 @@ def _study(stack: Array) -> tuple[Convention, list[Array]]:
 
 
 def _open_stack(path: Path) -> Array:
-    if ending(path) == ".pkl":
-        return read_pickled_array(path)
-    try:
-        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
-    except OSError:
-        raise
-    except Exception as error:  # NumPy's header parser fails in many ways on damaged bytes
-        cause = None
-        if not read_head(path).startswith(np.lib.format.MAGIC_PREFIX):
-            cause = wrong_content(path, "a .npy file")
-        elif "file size" in str(error):  # mmap's words for a file that is shorter than its header says
-            cause = "the .npy file is cut short"
-        raise InputError(cause or f"not a readable .npy file of numbers: {error}") from error
+    return read_pickled_array(path) if ending(path) == ".pkl" else open_npy(path)
 
 
 def _channels_last(stored: Array) -> Array:
@@ -138,9 +126,9 @@ def _channels_last(stored: Array) -> Array:
             stack = stack[..., 1]
     has_frames = stack.ndim == 3 or (stack.ndim == 4 and stack.shape[-1] <= RGBA)
     if not has_frames or stack.dtype.kind not in "buif" or not stack.size or stack.shape[2] <= RGBA:
-        raise InputError(
-            f"expected masks as numbers of shape (frames, height, width), not {stored.dtype} {stored.shape}"
-        )
+        hint = "; for embeddings, give --kind vector" if stored.ndim < 3 else ""
+        found = f"{stored.dtype} {stored.shape}"
+        raise InputError(f"expected masks as numbers of shape (frames, height, width), not {found}{hint}")
     return stack
 
 

@@ -1,6 +1,7 @@
 """Video frames, upright, at a bounded size and rate, one at a time."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +22,7 @@ SHORTEST_SIDE = 32  # pixels: twice the shortest figure that is looked for
 HIGHEST_RATE = 32  # frames a second, which keeps all of 30; faster video loses frames evenly
 ASSUMED_RATE = 25  # frames a second where a video states none, as FFmpeg assumes
 THREADED_PIXELS = 100_000  # on smaller frames, the decoder's threads cost more than they save
+ROUNDING = 1e-6  # seconds
 DURATION_SLACK = 0.5  # seconds by which a whole file may end before its stated duration
 
 
@@ -63,11 +65,52 @@ def read_frames(path: Path, rate: float | None = None) -> Iterator[Frame]:
     InputError
         If the file holds no moving picture that can be decoded.
     """
+    with _decoding(path, rate) as decoder:
+        yield from _working_frames(decoder)
+
+
+class Still(NamedTuple):
+    """One upright picture of a video, in colour.
+
+    Attributes
+    ----------
+    time : float
+        Seconds since the first picture.
+    pixels : ndarray of shape (height, width, 3)
+        RGB, as uint8.
+    reduction : float
+        How many pixels of the video, as a player shows it, one of these spans.
+    """
+
+    time: float
+    pixels: Array
+    reduction: float
+
+
+def read_stills(path: Path, rate: float | None, interval: float, most_pixels: int) -> Iterator[Still]:
+    """Pictures of up to `most_pixels`, `interval` seconds apart. The rest is as in `read_frames`."""
+    reformatter, start, due = VideoReformatter(), None, 0.0
+    with _decoding(path, rate) as decoder:
+        for time, picture in decoder.timed_pictures():
+            start = time if start is None else start
+            if time - start < due - ROUNDING:
+                continue
+            due = time - start + interval
+            shown_width = picture.width * float(decoder.stream.sample_aspect_ratio or 1)
+            width, height = _working_size(shown_width, picture.height, most_pixels)
+            pixels = reformatter.reformat(picture, width, height, "rgb24", interpolation="AREA").to_ndarray()
+            upright = _Orientation.of(picture).upright(pixels.transpose(2, 0, 1)).transpose(1, 2, 0)
+            yield Still(time - start, np.ascontiguousarray(upright), picture.height / height)
+
+
+@contextmanager
+def _decoding(path: Path, rate: float | None) -> Iterator["_Decoder"]:
+    """Open a video. Whatever goes wrong with it, here or in the block, becomes an InputError."""
     with path.open("rb") as file:
         try:
             # A file object and an empty protocol list keep playlists from opening other files or addresses.
             with av.open(file, "r", options={"protocol_whitelist": "none"}) as container:
-                yield from _working_frames(_Decoder(container, rate))
+                yield _Decoder(container, rate)
         except (av.FFmpegError, OSError) as error:  # a damaged index makes FFmpeg seek outside the file
             raise InputError(_true_cause(path) or f"cannot decode the video: {error.strerror}") from error
         except _NoVideoError as error:
@@ -233,16 +276,16 @@ def _working_frames(decoder: _Decoder) -> Iterator[Frame]:
         if orientation is None:  # the first picture settles these, since all frames must have one shape
             orientation = _Orientation.of(picture)
             shown_width = picture.width * float(decoder.stream.sample_aspect_ratio or 1)
-            width, height = _working_size(shown_width, picture.height)
+            width, height = _working_size(shown_width, picture.height, MOST_PIXELS)
         planes = reformatter.reformat(picture, width, height, "yuv420p", interpolation="AREA").to_ndarray()
         luma = planes[:height]
         chroma = planes[height:].reshape(2, height // 2, width // 2)
         yield Frame(time, orientation.upright(luma), orientation.upright(chroma))
 
 
-def _working_size(width: float, height: int) -> tuple[int, int]:
-    """A width and height within MOST_PIXELS. Both are even, since chroma has half of each."""
-    scale = min(1, (MOST_PIXELS / (width * height)) ** 0.5)
+def _working_size(width: float, height: int, most_pixels: int) -> tuple[int, int]:
+    """A width and height within `most_pixels`. Both are even, since chroma has half of each."""
+    scale = min(1, (most_pixels / (width * height)) ** 0.5)
     if min(width, height) * scale < SHORTEST_SIDE:
-        raise InputError(f"frames of {width:.0f}x{height} are too small to show a walker")
+        raise InputError(f"frames of {width:.0f}x{height} are too small to show a person")
     return 2 * round(width * scale / 2), 2 * round(height * scale / 2)

@@ -31,6 +31,7 @@ BUILT_IN = {
     "silhouette": ("silhouette", "SilhouetteKind"),
     "gei": ("silhouette", "GeiKind"),
     "face": ("face", "FaceKind"),
+    "vector": ("vector", "VectorKind"),
 }
 _kinds: "dict[str, Kind[Any]]" = {}
 

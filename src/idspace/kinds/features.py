@@ -31,6 +31,11 @@ class Features(ABC, Generic[SamplesT]):
         Whether a block has one row for all the samples of an observation, and not a row for each.
     subspace_parameters : mapping
         What suits these features, for every estimator that has such a parameter.
+    learns_weights : bool
+        Whether a gallery learns the weight of each block from its own recordings. `weight` then only holds
+        until it has enough of them.
+    has_known_scores : bool
+        Whether impostors' cosines lie about 0, so that a gallery of few people can lean on built-in figures.
     distrust : float
         A probe's block that lies r times as far from the gallery's centre as its people do is probably
         spoiled, as by a coat. If r is above 1, the block's weight is divided by r to this power.
@@ -39,6 +44,8 @@ class Features(ABC, Generic[SamplesT]):
     standardise: ClassVar[bool] = False
     pools: ClassVar[bool] = False
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": 0.02, "whiten_between": 0.2}
+    learns_weights: ClassVar[bool] = False
+    has_known_scores: ClassVar[bool] = True
     distrust: ClassVar[float] = 0
 
     @abstractmethod
@@ -52,6 +59,10 @@ class Features(ABC, Generic[SamplesT]):
     def augmented(self, samples: SamplesT) -> SamplesT | None:
         """Altered copies that show how one person's samples may vary, if these features have any."""
         return None
+
+    def is_ready(self, block: int) -> bool:
+        """Whether `block` is matched as it is, with no subspace or centring, as a network's embedding is."""
+        return False
 
     def weight(self, block: int) -> float:
         """The weight of `block` in a score."""

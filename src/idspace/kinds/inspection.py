@@ -6,14 +6,14 @@ from idspace.errors import Failure
 from idspace.io.recordings import Recording, Source
 from idspace.kinds.kind import Kind
 from idspace.kinds.observation import Observation
-from idspace.kinds.observing import observe_all
+from idspace.kinds.observing import observe_all, observe_people
 from idspace.kinds.options import ReadKeywords, ReadOptions, takes_read_options
 from idspace.kinds.sources import find_recordings, settle_kind
 
 
 @takes_read_options
 def inspect(
-    *sources: Source, kind: str | None = None, **options: Unpack[ReadKeywords]
+    *sources: Source, kind: str | None = None, everyone: bool = False, **options: Unpack[ReadKeywords]
 ) -> list[dict[str, Any]]:
     """Read recordings, and say what was found in each.
 
@@ -23,6 +23,8 @@ def inspect(
         Recordings, folders or manifests, as `Gallery` takes them.
     kind : str, optional
         The kind of the recordings, where they do not settle it.
+    everyone : bool, default=False
+        Whether to give a record for each person who is seen, and not only for the main subject.
 
     Returns
     -------
@@ -31,14 +33,17 @@ def inspect(
         Further keys say where the person was seen (`box`, `start`, `end`) and how the file was read.
     """
     settled = settle_kind(kind, sources)
-    return inspect_recordings(find_recordings(sources, settled), settled, ReadOptions(**options))
+    return inspect_recordings(find_recordings(sources, settled), settled, ReadOptions(**options), everyone)
 
 
 def inspect_recordings(
-    recordings: list[Recording], kind: Kind[Any], options: ReadOptions
+    recordings: list[Recording], kind: Kind[Any], options: ReadOptions, everyone: bool = False
 ) -> list[dict[str, Any]]:
     """What `inspect` returns, for recordings that are already found."""
-    return [_record(outcome) for outcome in observe_all(recordings, kind, options)]
+    if not everyone:
+        return [_record(outcome) for outcome in observe_all(recordings, kind, options)]
+    found = observe_people(recordings, kind, options)
+    return [_record(each) for own in found for each in ([own] if isinstance(own, Failure) else own)]
 
 
 def _record(outcome: Observation | Failure) -> dict[str, Any]:

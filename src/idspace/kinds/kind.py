@@ -1,19 +1,25 @@
 """What every kind of recording provides."""
 
+import json
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self
 
-from idspace.errors import InputError
+from idspace import networks
+from idspace.errors import IdspaceError, InputError
 from idspace.io.files import ending
 from idspace.io.recordings import Recording
 from idspace.kinds.features import Features, SamplesT
 from idspace.kinds.observation import Layout, Observation
 from idspace.kinds.options import ReadOptions
+from idspace.notes import log
 
 if TYPE_CHECKING:
     from matplotlib.figure import SubFigure
+
+    from idspace.io.images import Photo
 
 
 class Kind(ABC, Generic[SamplesT]):
@@ -33,6 +39,11 @@ class Kind(ABC, Generic[SamplesT]):
     near_endings : frozenset of str
         Endings of files that users may take for its recordings. In a folder, each such file is a failure,
         where other files are passed over.
+    optional_networks : tuple of str
+        The names, in `idspace.networks.NETWORKS`, of the networks with which it does better.
+    settings : mapping
+        What was settled about reading its recordings, which a gallery or a pretrained model remembers.
+        The values are what JSON holds. "networks" says whether it uses its networks.
     preview_height : float
         The height of what `preview` draws, in inches.
     """
@@ -41,7 +52,40 @@ class Kind(ABC, Generic[SamplesT]):
     samples_type: type[SamplesT]
     endings: ClassVar[frozenset[str]]
     near_endings: ClassVar[frozenset[str]] = frozenset()
+    optional_networks: ClassVar[tuple[str, ...]] = ()
     preview_height: ClassVar[float] = 3
+    settings: Mapping[str, Any] = {}
+
+    def with_settings(self, settings: Mapping[str, Any]) -> Self:
+        """This kind with further settings. One that it has already cannot change."""
+        for name, value in settings.items():
+            if self.settings.get(name, value) != value:
+                raise IdspaceError(
+                    f"the gallery's recordings were read with {name}={json.dumps(self.settings[name])}, "
+                    f"and cannot be compared with those read with {name}={json.dumps(value)}"
+                )
+        if not settings:
+            return self
+        settled = copy(self)
+        settled.settings = {**self.settings, **settings}
+        return settled
+
+    def with_networks_in_place(self) -> Self:
+        """This kind with its networks if they are in place. Otherwise a line says how to get them."""
+        if not self.optional_networks:
+            return self
+        in_place = all(networks.NETWORKS[name].path.is_file() for name in self.optional_networks)
+        if not in_place:
+            log.info(f"{self.name} recordings are recognised far better with networks: {networks.HOW_TO_GET}")
+        return self.with_settings({"networks": in_place})
+
+    @property
+    def uses_networks(self) -> bool:
+        return bool(self.settings.get("networks"))
+
+    def settings_for(self, recordings: Sequence[Recording]) -> Mapping[str, Any]:
+        """The further settings that can only be told from `recordings` as a set."""
+        return {}
 
     def takes(self, path: Path) -> bool:
         """Whether the file or folder at `path` is one recording of this kind."""
@@ -60,8 +104,11 @@ class Kind(ABC, Generic[SamplesT]):
         return False
 
     @abstractmethod
-    def observe(self, recording: Recording, options: ReadOptions) -> list[Observation]:
-        """The people seen in `recording`, the main subject first. With nobody, raise `InputError`."""
+    def observe(self, recording: Recording, options: ReadOptions) -> Iterable[Observation]:
+        """The people seen in `recording`, the main subject first. With nobody, raise `InputError`.
+
+        Mostly only the first is asked for, so a generator saves the work on the others.
+        """
 
     def summary(self, details: Mapping[str, Any]) -> str:
         """How a recording was read, in a few words, from the `details` of an observation or a failure."""
@@ -70,6 +117,10 @@ class Kind(ABC, Generic[SamplesT]):
     def preview(self, panel: "SubFigure", recording: Recording, options: ReadOptions) -> None:
         """Draw what is seen in `recording`. If it is refused, draw what there is and raise `InputError`."""
         raise InputError(f"{self.name} recordings cannot be drawn")
+
+    def picture(self, recording: Recording, options: ReadOptions, seconds: float | None) -> "Photo":
+        """The picture in which its observations' boxes lie. Of a video, that is the one at `seconds`."""
+        raise InputError(f"{self.name} recordings have no picture to draw names on")
 
     @abstractmethod
     def default_features(self) -> Features[SamplesT]:

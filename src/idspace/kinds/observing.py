@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from idspace import networks
 from idspace.errors import Failure, InputError, reading
 from idspace.io.recordings import Recording, UnreadableRecording
 from idspace.kinds.kind import Kind
@@ -18,12 +20,28 @@ from idspace.work import parallel_map
 
 
 def observe_all(
-    recordings: Sequence[Recording], kind: Kind[Any], options: ReadOptions
+    recordings: Sequence[Recording], kind: Kind[Any], options: ReadOptions, sure: bool = True
 ) -> list[Observation | Failure]:
-    """For each recording, its main subject or why it has none."""
+    """For each recording, its main subject or why it has none. Unless `sure`, the likeliest one will do."""
+    outcomes = [
+        each if isinstance(each, Failure) else each[0]
+        for each in observe_people(recordings, kind, options, most=1)
+    ]
+    return [
+        Failure(each.name, each.doubt) if sure and isinstance(each, Observation) and each.doubt else each
+        for each in outcomes
+    ]
+
+
+def observe_people(
+    recordings: Sequence[Recording], kind: Kind[Any], options: ReadOptions, most: int | None = None
+) -> list[list[Observation] | Failure]:
+    """For each recording, everyone who is seen in it or the first `most`, or else why nobody is."""
     # Workers have a working folder of their own.
     located = [replace(each, content=each.path.absolute()) if each.path else each for each in recordings]
-    observe = partial(_observe_with_notes, kind=kind, options=options.with_absolute_paths())
+    observe = partial(
+        _observe_with_notes, kind=prepared(kind, recordings), options=options.with_absolute_paths(), most=most
+    )
     outcomes = []
     for recording, (outcome, notes) in zip(
         recordings, parallel_map(observe, located, "Reading"), strict=True
@@ -34,12 +52,20 @@ def observe_all(
     return outcomes
 
 
+def prepared(kind: Kind[Any], recordings: Sequence[Recording]) -> Kind[Any]:
+    """`kind`, with what `recordings` settle as a set. If it lacks its networks, this is where it says so."""
+    if recordings and kind.uses_networks:
+        networks.require(kind.optional_networks)
+    with collecting_notes():  # each recording's notes are given when it is observed
+        return kind.with_settings(kind.settings_for(recordings))
+
+
 def _observe_with_notes(
-    recording: Recording, kind: Kind[Any], options: ReadOptions
-) -> tuple[Observation | Failure, list[str]]:
+    recording: Recording, kind: Kind[Any], options: ReadOptions, most: int | None
+) -> tuple[list[Observation] | Failure, list[str]]:
     with collecting_notes() as notes:
         try:
-            return _main_subject(recording, kind, options), notes
+            return _people_in(recording, kind, options, most), notes
         except InputError as error:
             return Failure(recording.name, error.cause, dict(error.details)), notes
         except MemoryError:
@@ -50,21 +76,26 @@ def _observe_with_notes(
             return Failure(recording.name, f"it cannot be read: {type(error).__name__}: {error}"), notes
 
 
-def _main_subject(recording: Recording, kind: Kind[Any], options: ReadOptions) -> Observation:
+def _people_in(
+    recording: Recording, kind: Kind[Any], options: ReadOptions, most: int | None
+) -> list[Observation]:
     if isinstance(recording, UnreadableRecording):
         raise InputError(recording.cause)
     with reading(recording.name):
-        subject = kind.observe(recording, options)[0]
+        people = list(islice(kind.observe(recording, options), most))
         file_digest = (
-            _digest_of_files(kind.parts_of(recording.path), options) if recording.path else subject.digest
+            _digest_of_files(kind.parts_of(recording.path), options) if recording.path else people[0].digest
         )
-    return replace(
-        subject,
-        name=recording.name,
-        person=recording.person,
-        session=recording.session,
-        file_digest=file_digest,
-    )
+    return [
+        replace(
+            each,
+            name=recording.name,
+            person=recording.person,
+            session=recording.session,
+            file_digest=file_digest,
+        )
+        for each in people
+    ]
 
 
 def _digest_of_files(paths: Sequence[Path], options: ReadOptions) -> str:

@@ -23,7 +23,8 @@ class ReadOptions:
     joints : sequence of str, optional
         Motion: use only these joints.
     subject : str, optional
-        Motion: the prefix of the markers to use, in a file of several subjects.
+        Which of several people a recording is of. For motion it is the prefix of their markers, and for
+        faces their number, counted from the left.
     rate : float, optional
         The frames a second at which a motion, a video or masks were recorded.
     exemplar : path, optional

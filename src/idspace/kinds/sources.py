@@ -28,9 +28,11 @@ def find_recordings(source: Source, kind: Kind[Any], person: str | None = None) 
 
 
 def settle_kind(name: str | None, source: Source) -> Kind[Any]:
-    """The kind called `name`, or else the one kind that claims what `source` holds."""
-    if name is not None:
-        return get_kind(name)
+    """The kind called `name`, or else the one that claims what `source` holds, with any networks in place."""
+    return (_only_claiming_kind(source) if name is None else get_kind(name)).with_networks_in_place()
+
+
+def _only_claiming_kind(source: Source) -> Kind[Any]:
     claiming = claiming_kinds(source)
     if len(claiming) == 1:
         return claiming[0]

@@ -36,9 +36,7 @@ def calibrated(model: Model, labelled: Sequence[AnyObservation], refit: Refit, c
         scores, people, gallery_size = scores.ravel(), len(scores), len(seen) + len(unseen)
     else:
         scores, people, gallery_size = held_out_scores(members, refit, cache), len(seen), len(seen)
-    return replace(
-        model, tail=fit_tail(scores, model.matcher.unbounded, model.matcher.prior, people, gallery_size)
-    )
+    return replace(model, tail=fit_tail(scores, model.matcher.unbounded, model.prior, people, gallery_size))
 
 
 def held_out_scores(members: Sequence[AnyObservation], refit: Refit, cache: BlockCache) -> Array:

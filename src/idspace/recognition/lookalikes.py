@@ -37,8 +37,10 @@ def mistaken_for(
     return others
 
 
-def alike_under(model: Model, people: int) -> float:
-    """The score from which two recordings are very alike. Another camera can lift all of a model's scores."""
+def alike_under(model: Model, people: int, is_pretrained: bool) -> float:
+    """The score from which two recordings are very alike. Under some models, all scores are high."""
+    if model.features.has_known_scores and not is_pretrained:
+        return ALIKE
     return max(ALIKE, model.threshold(SELDOM, against=people))
 
 
@@ -66,7 +68,7 @@ def held_out_mistakes(
             continue  # too few are left to train on
         people = [each.person for each in half]
         references = model.enroll(rest, cache)
-        alike = alike_under(trained, len(references.people)) if isinstance(method, Pretrained) else ALIKE
+        alike = alike_under(trained, len(references.people), isinstance(method, Pretrained))
         others = mistaken_for(references, model.probes(half, cache), people, alike)
         mistakes |= {each.digest: other for each, other in zip(half, others, strict=True) if other}
     return mistakes

@@ -13,11 +13,12 @@ from idspace.recognition.blocks import Blocks
 from idspace.recognition.references import MeanReferences, References, SampleReferences
 from idspace.recognition.thresholds import (
     COSINE_PRIOR,
-    DISTANCE_PRIOR,
     FEW_PEOPLE_SPREAD,
+    NO_PRIOR,
     STRANGER_DISTANCE_RATE,
     ImpostorPrior,
 )
+from idspace.subspace.kernels import Scaling
 from idspace.subspace.projection import Projection
 
 
@@ -75,6 +76,11 @@ class Matcher(ABC):
     @abstractmethod
     def fit_block(self, projection: Projection, weight: float, rows: Array, labels: Array) -> BlockModel:
         """The model of a block whose training `rows`, of the people `labels`, gave `projection`."""
+
+    def ready_block(self, size: int, weight: float) -> BlockModel:
+        """The model of a block of `size` features that are matched as they are."""
+        zeros = np.zeros(size, np.float32)
+        return BlockModel(Projection(Scaling(zeros)), weight, centre=zeros, origin=zeros)
 
     def fit_lone_block(self, block: BlockModel, stranger_distance: float | None) -> BlockModel:
         """`block`, made fit for a gallery in which it tells nobody apart, as in a gallery of one person."""
@@ -183,7 +189,7 @@ class NearestMatcher(Matcher):
 
     name = "nearest"
     references_type = SampleReferences
-    prior = DISTANCE_PRIOR
+    prior = NO_PRIOR
 
     def fit_block(self, projection: Projection, weight: float, rows: Array, labels: Array) -> BlockModel:
         return BlockModel(projection, weight, centre=np.empty(0), origin=np.empty(0))

@@ -1,7 +1,7 @@
 """A model: what fitting a method gives. It needs NumPy alone, and is stored as plain arrays."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +13,7 @@ from idspace.kinds.observation import AnyObservation, Layout
 from idspace.recognition.blocks import BATCH, BlockCache
 from idspace.recognition.matchers import MATCHERS, BlockModel, Matcher
 from idspace.recognition.references import References
-from idspace.recognition.thresholds import ImpostorTail
+from idspace.recognition.thresholds import NO_PRIOR, ImpostorPrior, ImpostorTail
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +81,16 @@ class Model:
         return self.matcher.references_type(
             self.references(observations, self.templates(observations, cache))
         )
+
+    @property
+    def prior(self) -> ImpostorPrior:
+        """What is known of its impostor scores before any is measured."""
+        return self.matcher.prior if self.features.has_known_scores else NO_PRIOR
+
+    def with_weights(self, weights: Sequence[float]) -> Self:
+        """This model with other shares for its blocks."""
+        blocks = [replace(block, weight=weight) for block, weight in zip(self.blocks, weights, strict=True)]
+        return replace(self, blocks=blocks)
 
     def threshold(self, rate: float, against: int = 1) -> float:
         """The score that `rate` of strangers pass against at least one of `against` people."""

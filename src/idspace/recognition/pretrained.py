@@ -1,5 +1,6 @@
 """A pretrained model, and its file. docs/format.md describes that."""
 
+import json
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -72,6 +73,7 @@ class Pretrained:
     def to_bytes(self) -> bytes:
         """The content of its file."""
         head = {MODEL_MARK: np.array(FORMAT_VERSION), "kind": np.array(self.kind.name)}
+        head["settings"] = np.array(json.dumps(self.kind.settings))
         return pack(head | nested("model", self.model.to_arrays()))
 
     @classmethod
@@ -83,7 +85,7 @@ class Pretrained:
             raise InputError(
                 f"the model has format {version}, and this idspace reads up to {FORMAT_VERSION}: upgrade it"
             )
-        kind = get_kind(arrays["kind"].item())
+        kind = get_kind(arrays["kind"].item()).with_settings(json.loads(arrays["settings"].item()))
         return cls(kind, Model.from_arrays(unnested("model", arrays), kind))
 
     @classmethod

@@ -8,7 +8,7 @@ from idspace.io.outputs import MODEL
 from idspace.io.recordings import NO_PERSON, AnyPath, Recording, Source, UnreadableRecording
 from idspace.kinds.kind import Kind
 from idspace.kinds.observation import Observation
-from idspace.kinds.observing import observe_all
+from idspace.kinds.observing import observe_all, prepared
 from idspace.kinds.options import ReadKeywords, ReadOptions, takes_read_options
 from idspace.kinds.sources import find_recordings, settle_kind
 from idspace.names import one_spelling_each
@@ -87,8 +87,10 @@ def pretrain(
             "use mmc or pcalda, with a given ridge and scaling"
         )
     with collecting_notes() as notes:
+        recordings = find_recordings(sources, settled)
+        settled = prepared(settled, recordings)
         reader = _Reader(settled, ReadOptions(**options))
-        people = reader.by_person(find_recordings(sources, settled))
+        people = reader.by_person(recordings)
         try:
             model = fit_streaming(parsed, settled, people, reader.observe)
         except IdspaceError as error:

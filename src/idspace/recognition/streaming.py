@@ -2,22 +2,31 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from typing import Any, TypeVar
 
 import numpy as np
 
-from idspace.arrays import Array, group_means, spread_out
+from idspace.arrays import Array, group_means, group_members, spread_out
 from idspace.errors import IdspaceError
 from idspace.kinds.kind import Kind
 from idspace.kinds.observation import Layout, Observation
 from idspace.notes import note
+from idspace.recognition.block_weights import block_scores, fisher_weights
 from idspace.recognition.blocks import BlockCache
 from idspace.recognition.calibration import MOST_PROBES, scores_among_unseen
+from idspace.recognition.matchers import BlockModel
 from idspace.recognition.method import Method
 from idspace.recognition.model import Model
 from idspace.recognition.roster import Roster, why_not_covered
 from idspace.recognition.thresholds import fit_tail
-from idspace.recognition.training import block_shares, in_single_precision, limit_components, training_of
+from idspace.recognition.training import (
+    block_shares,
+    in_single_precision,
+    learns_weights,
+    limit_components,
+    training_of,
+)
 from idspace.recognition.training_set import TrainingSet
 from idspace.subspace.scatters import Scatters
 from idspace.work import as_one_step, tracked
@@ -67,9 +76,25 @@ def fit_streaming(
             learner.learn(observations, batch_cache)
 
     model, count = learner.model(), len({each.person for each in strangers})
-    scores = scores_among_unseen(judge, strangers, templates).ravel() if judge and count > 1 else np.empty(0)
-    tail = fit_tail(scores, model.matcher.unbounded, model.matcher.prior, count, learner.people)
-    return replace(model, tail=tail)
+    scores = np.empty(0)
+    if judge and count > 1:
+        if learns_weights(method):
+            weights = _weights_among(judge, strangers, templates)
+            model, judge = model.with_weights(weights), judge.with_weights(weights)
+        scores = scores_among_unseen(judge, strangers, templates).ravel()
+    return replace(model, tail=fit_tail(scores, model.matcher.unbounded, model.prior, count, learner.people))
+
+
+def _weights_among(model: Model, unseen: list[Observation], templates: list[Array]) -> list[float]:
+    """The blocks' shares, from each person's first observation as a probe against their others."""
+    people = group_members(np.array([each.person for each in unseen]))
+    probed = [own[0] for own in people if len(own) > 1]
+    sides = np.setdiff1d(range(len(unseen)), probed), probed
+    enrolled, probes = (
+        ([unseen[index] for index in side], [templates[index] for index in side]) for side in sides
+    )
+    trials = [block_scores(model, *enrolled, *probes)] if probed else []
+    return fisher_weights(trials, [block.weight for block in model.blocks])
 
 
 class _Learner:
@@ -79,12 +104,11 @@ class _Learner:
         self._layout: Layout | None = None
         self._method = method
         self._kind = kind
-        self._scatters: list[Scatters] = []
-        self._means: list[Array] = []  # for each block, those of the first people
-
-    @property
-    def people(self) -> int:
-        return self._scatters[0].n_classes if self._scatters else 0
+        self.people = 0
+        self._sizes: list[int] = []
+        # For each block that is not ready as it is:
+        self._scatters: dict[int, Scatters] = {}
+        self._means: dict[int, Array] = {}  # of the first people
 
     def usable(self, observations: list[Observation]) -> list[Observation]:
         """Those of `observations` that cover the model's layout. The others are named in a note."""
@@ -102,11 +126,13 @@ class _Learner:
         if not observations:
             return
         training = TrainingSet(self._method.features, observations, [], cache)
-        for index in range(training.block_count):
+        self._sizes = [training.size(index) for index in range(training.block_count)]
+        self.people += len({each.person for each in observations})
+        for index in filterfalse(self._method.features.is_ready, range(training.block_count)):
             block = training.block(index)
-            if index == len(self._scatters):
-                self._scatters.append(Scatters(self._method.parameters()["balanced"]))
-                self._means.append(block.rows[:0].copy())
+            if index not in self._scatters:
+                self._scatters[index] = Scatters(self._method.parameters()["balanced"])
+                self._means[index] = block.rows[:0].copy()
             with training_of(self._method):
                 self._scatters[index].add(block.rows, block.labels)
             if room := MOST_MEANS - len(self._means[index]):
@@ -123,16 +149,20 @@ class _Learner:
         """The model of all who were learned from so far, with no threshold."""
         if self._layout is None or self.people < 2:
             raise IdspaceError("pretraining needs usable recordings of at least 2 people")
-        features, matcher = self._method.features, self._method.matcher
-        blocks = []
-        shares = block_shares(features, len(self._scatters))
-        for scatters, means, share in zip(self._scatters, self._means, shares, strict=True):
-            estimator: Any = self._method.new_subspace()
-            limit_components(estimator, self.people)
-            with training_of(self._method):
-                projection = in_single_precision(estimator.fit_scatters(scatters).projection_)
-            blocks.append(matcher.fit_block(projection, share, means, np.arange(len(means))))
-        return Model(features, self._layout, blocks, matcher)
+        features = self._method.features
+        shares = block_shares(features, len(self._sizes))
+        blocks = [self._block_model(index, share) for index, share in enumerate(shares)]
+        return Model(features, self._layout, blocks, self._method.matcher)
+
+    def _block_model(self, index: int, share: float) -> BlockModel:
+        if index not in self._scatters:
+            return self._method.matcher.ready_block(self._sizes[index], share)
+        estimator: Any = self._method.new_subspace()
+        limit_components(estimator, self.people)
+        with training_of(self._method):
+            projection = in_single_precision(estimator.fit_scatters(self._scatters[index]).projection_)
+        means = self._means[index]
+        return self._method.matcher.fit_block(projection, share, means, np.arange(len(means)))
 
 
 def _batches(people: Sequence[Sequence[Item]]) -> Iterator[list[Item]]:

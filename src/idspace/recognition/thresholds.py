@@ -29,7 +29,7 @@ RULE_OF_THREE = 3  # no error in n trials bounds a rate by 3 / n, with 95% confi
 # To a pretrained model, all who were filmed with another camera look somewhat alike. That shifts their
 # impostor scores by an offset, which a gallery can only measure once it has two people. These were measured.
 OFFSET_MEAN, OFFSET_DEVIATION = 0.3, 0.25
-OTHER_CAMERA_WIDENING = 1.2  # of the spread that the model's own held-out people had
+SPREAD_ABOUT_OFFSET = 0.8  # as a share of the spread of the model's own tail; the most that was measured
 PRETRAINED_PRIOR_PEOPLE = 5  # how many enrolled people's scores all that is worth
 
 
@@ -43,7 +43,7 @@ class ImpostorPrior:
 
 # Chosen so that the measured FPIR of small galleries keeps to the stated one on the sets of docs/results.md.
 COSINE_PRIOR = ImpostorPrior(people=5, caution=1)
-DISTANCE_PRIOR = ImpostorPrior(people=0, caution=6)
+NO_PRIOR = ImpostorPrior(people=0, caution=6)  # for distances, and for features of unknown origin
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def fit_pretrained_tail(
     scores: Array, unbounded: Callable[[Array], Array], own: ImpostorTail, people: int
 ) -> ImpostorTail:
     """The tail for a gallery of `people` with these impostor `scores`, from the pretrained model's `own`."""
-    spread = OTHER_CAMERA_WIDENING * own.spread
+    spread = SPREAD_ABOUT_OFFSET * own.spread
     if spread == np.inf:
         return own
     if people < 2:

@@ -11,9 +11,10 @@ from idspace.arrays import Array, group_means, spread_out
 from idspace.errors import IdspaceError
 from idspace.kinds.features import Features
 from idspace.kinds.observation import AnyObservation, Layout
+from idspace.recognition.block_weights import held_out_weights
 from idspace.recognition.blocks import BlockCache
 from idspace.recognition.calibration import calibrated
-from idspace.recognition.matchers import BlockModel
+from idspace.recognition.matchers import BlockModel, CosineMatcher
 from idspace.recognition.method import Method
 from idspace.recognition.model import Model
 from idspace.recognition.pretrained import Pretrained
@@ -72,7 +73,15 @@ def fit(
     cache = cache or BlockCache()
     trainer = Trainer(method, layout, unlabelled, cache)
     model = trainer.fit(members)
+    if learns_weights(method):
+        trainer.weights = held_out_weights(model, members, trainer.fit, cache)
+        model = model.with_weights(trainer.weights)
     return calibrated(model, labelled, trainer.fit, cache) if calibrate else model
+
+
+def learns_weights(method: Method) -> bool:
+    """Whether the blocks' weights are learned. That needs scores that are sums over the blocks."""
+    return method.features.learns_weights and isinstance(method.matcher, CosineMatcher)
 
 
 class Trainer:
@@ -86,13 +95,18 @@ class Trainer:
         self._unlabelled = unlabelled
         self._cache = cache
         self._choices: dict[int, dict[str, Any]] = {}  # by block
+        self.weights: list[float] | None = None  # of the blocks, once they are learned
 
     def fit(self, observations: Sequence[AnyObservation]) -> Model:
         """The model of labelled `observations`, with no threshold yet."""
         features = self._method.features
         training = TrainingSet(features, observations, self._unlabelled, self._cache)
-        shares = block_shares(features, training.block_count)
-        blocks = [self._fit_block(index, training.block(index), share) for index, share in enumerate(shares)]
+        blocks = [
+            self._method.matcher.ready_block(training.size(index), share)
+            if features.is_ready(index)
+            else self._fit_block(index, training.block(index), share)
+            for index, share in enumerate(self.weights or block_shares(features, training.block_count))
+        ]
         trained_on = frozenset(each.digest for each in (*observations, *self._unlabelled))
         return Model(features, self._layout, blocks, self._method.matcher, trained_on=trained_on)
 

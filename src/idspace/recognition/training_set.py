@@ -72,6 +72,10 @@ class TrainingSet:
         self._copies = cache.augmented(features, [observations[index] for index in self._originals])
         self.block_count = len(self._labelled[0])
 
+    def size(self, index: int) -> int:
+        """The number of features in one block."""
+        return int(self._labelled[0][index].shape[1])
+
     def block(self, index: int) -> TrainingBlock:
         """The training data of one block."""
         parts = [blocks[index] for blocks in self._labelled]

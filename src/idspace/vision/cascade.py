@@ -13,7 +13,6 @@ import cv2
 import numpy as np
 
 from idspace.arrays import Array
-from idspace.errors import InputError
 from idspace.vision.geometry import HALF_PIXEL, Box, warp
 
 WINDOW = 24  # pixels; the size at which the cascade was trained
@@ -23,8 +22,6 @@ WINDOW_SCALE_STEP = 1.12  # the ratio of one size of window to the next, within 
 LARGEST_FACE = 1.1  # of the image's shorter side
 SMALLEST_FACE = 0.06  # of the image's longer side
 SCAN_SCALE_STEP = 1.15  # the ratio of one size of face to the next
-SCAN_TILTS = 0, -22, 22  # degrees; these are tried if an upright scan finds no sure face
-SAME_PLACE = 0.35  # two boxes are on one face if their centres are closer than this share of a box's size
 
 # The vote about one box. Its views are small images with the box in the middle.
 VIEW_SIDE = 46  # pixels
@@ -38,9 +35,21 @@ SURE_VOTES = 70
 ENOUGH_GLANCE_VOTES = 5  # of the views at one tilt, for the full vote to be worth its time
 SMALL_FACE = 2 * SMALLEST_FACE  # up to this size a face needs SURE_VOTES, since small clutter is common
 
-# A second face is a rival to the main one if it exceeds both of these.
-RIVAL_VOTES = 1 / 3  # of the most votes that any face has
-RIVAL_SIZE = 0.65  # of the size of the largest face that has those votes
+CREDIBLE_VOTES = 1 / 4  # of the most that any face in the image has; a box with fewer is clutter
+
+
+class _Pass(NamedTuple):
+    """One scan of the whole image."""
+
+    tilts: tuple[int, ...]  # degrees
+    step: int  # pixels of the cascade's window between the places that are tried
+    smallest: float  # face, as a share of the image's longer side
+
+
+# A clear face fires at several neighbouring places, so trying a quarter of them finds it. Only if there is
+# none are the slower passes made, and only for faces that are large enough to be a photo's subject.
+QUICK_PASS = _Pass(tilts=(0,), step=2, smallest=SMALLEST_FACE)
+CAREFUL_PASSES = _Pass(tilts=(-22, 22), step=2, smallest=0.2), _Pass(tilts=(0,), step=1, smallest=0.2)
 
 
 class Detection(NamedTuple):
@@ -58,37 +67,26 @@ class Detection(NamedTuple):
     votes: int
 
 
-def find_face(image: Array) -> Box | None:
-    """Find the main face of a photo.
+def find_faces(image: Array, least_share: float = 0) -> list[Box]:
+    """Find the faces in a photo.
 
     Parameters
     ----------
     image : ndarray of shape (height, width)
         The photo in grey.
+    least_share : float, default=0
+        Faces under this share of the size of a sure one are not looked for, which saves most of the time.
 
     Returns
     -------
-    Box or None
-        None if no face is found.
-
-    Raises
-    ------
-    InputError
-        If there are several faces of like size.
+    list of Box
     """
-    faces = _detect(image, tilts=(0,))
-    if not any(face.votes >= SURE_VOTES for face in faces):
-        faces = _detect(image, SCAN_TILTS)
-    if not faces:
-        return None
-
-    most_votes = max(face.votes for face in faces)
-    credible = [face.box for face in faces if face.votes > RIVAL_VOTES * most_votes]
-    largest_size = max(box.size for box in credible)
-    rivals = [box for box in credible if box.size > RIVAL_SIZE * largest_size]
-    if len(rivals) > 1:
-        raise InputError(f"{len(rivals)} faces of like size: crop the photo to one")
-    return rivals[0]
+    faces = _detect(image, QUICK_PASS, least_share, known=[])
+    for careful_pass in CAREFUL_PASSES:
+        if not any(face.votes >= SURE_VOTES for face in faces):
+            faces = _detect(image, careful_pass, least_share, known=faces)
+    most_votes = max((face.votes for face in faces), default=0)
+    return [face.box for face in faces if face.votes > CREDIBLE_VOTES * most_votes]
 
 
 def refine(image: Array, box: Box, glance: bool = False) -> Detection:
@@ -138,32 +136,31 @@ def _votes_at_tilt(patch: Array, tilt: float) -> Iterator[Box]:
             yield Box(x * cos - y * sin, x * sin + y * cos, window.size / VIEW_BOX_SIZE, tilt)
 
 
-def _detect(image: Array, tilts: tuple[int, ...]) -> list[Detection]:
-    """Scan for faces from large to small, until they would be too small to rival a sure face."""
-    faces: list[Detection] = []
+def _detect(image: Array, scan: _Pass, least_share: float, known: list[Detection]) -> list[Detection]:
+    """The `known` faces and those that a scan adds. It goes from large faces to small ones."""
+    faces = known
     size = LARGEST_FACE * min(image.shape)
-    smallest = max(WINDOW, SMALLEST_FACE * max(image.shape))
-    while size >= smallest:
+    smallest = max(WINDOW, scan.smallest * max(image.shape))
+    while size >= max([smallest, *(least_share * face.box.size for face in faces)]):
         votes_needed = ENOUGH_VOTES if size > SMALL_FACE * max(image.shape) else SURE_VOTES
-        sure_boxes = [face.box for face in faces if face.votes >= SURE_VOTES]
-        for box in _candidates(image, size, tilts, known=sure_boxes):
+        for box in _candidates(
+            image, size, scan, known=[face.box for face in faces if face.votes >= SURE_VOTES]
+        ):
             found = _vote_on(image, box)
-            overlapping = [face for face in faces if _overlap(found.box, face.box)]
+            overlapping = [face for face in faces if found.box.overlaps(face.box)]
             # This is non-maximum suppression: of the detections of one face, that with the most votes stays.
             if found.votes >= votes_needed and all(found.votes > face.votes for face in overlapping):
                 faces = [face for face in faces if face not in overlapping] + [found]
-                if found.votes >= SURE_VOTES:
-                    smallest = max(smallest, RIVAL_SIZE * found.box.size)
         size /= SCAN_SCALE_STEP
     return faces
 
 
-def _candidates(image: Array, size: float, tilts: tuple[int, ...], known: list[Box]) -> Iterator[Box]:
+def _candidates(image: Array, size: float, scan: _Pass, known: list[Box]) -> Iterator[Box]:
     """Yield one box for each place where the cascade fires at `size`, except at places already `known`."""
     visited = list(known)
-    for tilt in tilts:
-        for box in _scan(image, size, tilt):
-            if not any(_is_centred_on(box, other) for other in visited):
+    for tilt in scan.tilts:
+        for box in _scan(image, size, tilt, scan.step):
+            if not any(box.is_centred_on(other) for other in visited):
                 visited.append(box)
                 yield box
 
@@ -174,15 +171,7 @@ def _vote_on(image: Array, box: Box) -> Detection:
     return refine(image, glanced.box) if glanced.votes >= ENOUGH_GLANCE_VOTES else glanced
 
 
-def _is_centred_on(box: Box, other: Box) -> bool:
-    return bool(np.hypot(box.x - other.x, box.y - other.y) < SAME_PLACE * other.size)
-
-
-def _overlap(first: Box, second: Box) -> bool:
-    return _is_centred_on(first, second) or _is_centred_on(second, first)
-
-
-def _scan(image: Array, size: float, tilt: float) -> Iterator[Box]:
+def _scan(image: Array, size: float, tilt: float, step: int) -> Iterator[Box]:
     """Yield each box of one size and tilt in which the cascade fires."""
     # The image is turned and scaled so that such a face is upright and fills the cascade's window. The
     # margin lets in a face that the border cuts.
@@ -192,17 +181,17 @@ def _scan(image: Array, size: float, tilt: float) -> Iterator[Box]:
     rows = round(height * WINDOW / size) + margin
     to_view = Box(width / 2, height / 2, size, tilt).transform(WINDOW, columns / 2, rows / 2)
     to_image = cv2.invertAffineTransform(to_view)
-    for window in _firing_windows(warp(image, to_view, (columns, rows)), largest=WINDOW + 1):
+    for window in _firing_windows(warp(image, to_view, (columns, rows)), largest=WINDOW + 1, step=step):
         x, y = to_image @ (window.x - HALF_PIXEL, window.y - HALF_PIXEL, 1) + HALF_PIXEL
         yield Box(x, y, size, tilt)
 
 
-def _firing_windows(image: Array, largest: int) -> list[Box]:
+def _firing_windows(image: Array, largest: int, step: int = 1) -> list[Box]:
     """Every window in which the cascade fires, from its own size up to `largest` pixels."""
     hits = _cascade().detect_multi_scale(
         image.astype(np.float32),
         scale_factor=WINDOW_SCALE_STEP,
-        step_ratio=1,  # Every position is tried.
+        step_ratio=step,
         min_size=(WINDOW, WINDOW),
         max_size=(largest, largest),
         min_neighbor_number=0,

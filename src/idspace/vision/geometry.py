@@ -12,6 +12,7 @@ import numpy as np
 from idspace.arrays import Array
 
 HALF_PIXEL = 0.5  # the difference between a box's coordinates and OpenCV's
+SAME_PLACE = 0.35  # two boxes are on one face if their centres are closer than this share of a box's size
 ALIASING_ZOOM = 0.8  # an image that shrinks to less than this is averaged before it is interpolated
 
 
@@ -32,6 +33,28 @@ class Box(NamedTuple):
     y: float
     size: float
     tilt: float = 0
+
+    def is_centred_on(self, other: "Box") -> bool:
+        """Whether this box's centre lies near that of `other`, measured by the size of `other`."""
+        return bool(np.hypot(self.x - other.x, self.y - other.y) < SAME_PLACE * other.size)
+
+    def overlaps(self, other: "Box") -> bool:
+        """Whether the two are on one face."""
+        return self.is_centred_on(other) or other.is_centred_on(self)
+
+    def zoomed(self, zoom: float) -> "Box":
+        """The same box in an image that is `zoom` times as large."""
+        return Box(zoom * self.x, zoom * self.y, zoom * self.size, self.tilt)
+
+    def rectangle(self, width: int, height: int) -> tuple[int, int, int, int]:
+        """The upright square's x, y, width and height in whole pixels, within an image of this size."""
+        left, right = (
+            np.clip([self.x - self.size / 2, self.x + self.size / 2], 0, width).round().astype(int).tolist()
+        )
+        top, bottom = (
+            np.clip([self.y - self.size / 2, self.y + self.size / 2], 0, height).round().astype(int).tolist()
+        )
+        return left, top, right - left, bottom - top
 
     def transform(self, size: float, x: float, y: float) -> Array:
         """Make the affine map that sets the box upright, at a given size and place.
@@ -59,7 +82,7 @@ def warp(image: Array, matrix: Array, size: tuple[int, int]) -> Array:
 
     Parameters
     ----------
-    image : ndarray of shape (height, width)
+    image : ndarray of shape (height, width) or (height, width, channels)
         The image. Its border is repeated wherever the map reaches beyond it.
     matrix : ndarray of shape (2, 3)
         The map from the image to the result.
@@ -97,7 +120,7 @@ def _source_region(image: Array, matrix: Array, size: tuple[int, int]) -> tuple[
     width, height = size
     result_corners = np.array([[0, 0, 1], [width, 0, 1], [0, height, 1], [width, height, 1]])
     corners = result_corners @ cv2.invertAffineTransform(matrix).T
-    image_size = np.array(image.shape[::-1])
+    image_size = np.array(image.shape[1::-1])
     start = corners.min(axis=0).clip(0, image_size - 1).astype(int)
     stop = (corners.max(axis=0) + 1).clip(start + 1, image_size).astype(int)
     return start, stop

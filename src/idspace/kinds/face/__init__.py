@@ -1,12 +1,13 @@
-"""Photos: an aligned face is a recording's one sample.
+"""Faces in photos and videos: aligned crops are the samples, with their embeddings if the networks are used.
 
 What needs OpenCV is imported where it is used, since that is an extra.
 """
 
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from idspace.io.files import IMAGES, OTHER_PHOTOS, VIDEOS
+from idspace.io.files import IMAGES, OTHER_PHOTOS, VIDEOS, ending
 from idspace.io.recordings import Recording
 from idspace.kinds.face.samples import Faces
 from idspace.kinds.features import Features
@@ -17,40 +18,77 @@ from idspace.kinds.options import ReadOptions
 if TYPE_CHECKING:
     from matplotlib.figure import SubFigure
 
+    from idspace.io.images import Photo
+
+PICTURE_SIDE = 900  # pixels that the shorter side of a drawn photo keeps at least
+
 
 class FaceKind(Kind[Faces]):
-    """A photo of a face, in a file or in memory."""
+    """A photo, in a file or in memory, or a video. Its settings also say which sizes of image are crops."""
 
     name = "face"
     samples_type = Faces
-    endings = IMAGES
-    near_endings = OTHER_PHOTOS | VIDEOS
+    endings = IMAGES | VIDEOS
+    near_endings = OTHER_PHOTOS
+    optional_networks = "yunet", "sface"
     preview_height = 3.2
 
     def takes(self, path: Path) -> bool:
         from idspace.io.images import is_image_file
 
-        return is_image_file(path)
+        return super().takes(path) or is_image_file(path)
 
     def claims(self, content: Any) -> bool:
-        return False  # an image may as well be a mask or an averaged silhouette
+        return (
+            False  # an image may as well be a mask, and a video is of a walk unless the user says otherwise
+        )
 
-    def observe(self, recording: Recording, options: ReadOptions) -> list[Observation]:
-        from idspace.kinds.face.alignment import observe_face
+    def settings_for(self, recordings: Sequence[Recording]) -> Mapping[str, Any]:
+        from idspace.kinds.face.alignment import FaceReader
+        from idspace.kinds.face.photos import framings_of
 
-        return [observe_face(recording)]
+        return framings_of(recordings, FaceReader(self.uses_networks), self.settings)
+
+    def observe(self, recording: Recording, options: ReadOptions) -> Iterator[Observation]:
+        from idspace.kinds.face.alignment import FaceReader
+        from idspace.kinds.face.photos import observe_photo
+
+        if _is_video(recording):
+            from idspace.kinds.face.videos import observe_video
+
+            return observe_video(recording.content, FaceReader(self.uses_networks), options)
+        return observe_photo(recording, FaceReader(self.uses_networks), options.subject, self.settings)
+
+    def summary(self, details: Mapping[str, Any]) -> str:
+        if "box" not in details:
+            return self.name
+        words = "face of {2}x{3} pixels at {0}, {1}".format(*details["box"])
+        return words + (", from {start:g} to {end:g} s".format_map(details) if "start" in details else "")
+
+    def picture(self, recording: Recording, options: ReadOptions, seconds: float | None) -> "Photo":
+        from idspace.io.images import read_photo
+
+        if _is_video(recording):
+            from idspace.kinds.face.videos import picture_at
+
+            return picture_at(recording.content, options, seconds or 0)
+        return read_photo(recording.content, PICTURE_SIDE, colour=True)
 
     def preview(self, panel: "SubFigure", recording: Recording, options: ReadOptions) -> None:
-        from idspace.kinds.face.preview import draw_face
+        from idspace.kinds.face.preview import draw_faces
 
-        draw_face(panel, recording)
+        draw_faces(panel, self, recording, options)
 
     def default_features(self) -> Features[Faces]:
-        from idspace.kinds.face.features import SymmetricGabor
+        from idspace.kinds.face.features import GaborAndEmbedding, SymmetricGabor
 
-        return SymmetricGabor()
+        return GaborAndEmbedding() if self.uses_networks else SymmetricGabor()
 
     def paper_features(self) -> Features[Faces]:
         from idspace.kinds.face.features import WaveletFace
 
         return WaveletFace()
+
+
+def _is_video(recording: Recording) -> bool:
+    return recording.path is not None and ending(recording.path) in VIDEOS

@@ -1,7 +1,10 @@
 """Placing the face in an image that is already cropped to it, as in most data sets.
 
-Such an image's own framing is steadier than the detector's box.
+An aligned crop's own frame is steadier than a detector's box, and in hard light no detector finds the face.
+Whether images are crops is decided for all of one size together, since a dark one alone does not show it.
 """
+
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -20,6 +23,13 @@ GREATEST_ASPECT = 1.5
 TIGHT_CROP_CENTRE, TIGHT_CROP_SIZE = 0.39, 1.15
 WHOLE_HEAD_CENTRE, WHOLE_HEAD_SIZE = 0.57, 0.98
 
+ALIGNED, LOOSE = "aligned", "loose"  # a crop's framing: its frame is always used, or only if no face is found
+# The size of the detected face, as a share of the image's width:
+ALIGNED_FACE = 0.9  # from which a crop from the brows to the chin is taken to be aligned
+CROPPED_FACE = 0.75  # from which an image is a crop
+PORTRAIT_FACE = 0.6  # under which it is none, whatever its set is; a head-and-shoulders photo has about 0.45
+
+TINY_IMAGE = 48  # pixels on the longer side, up to which a detector cannot improve on the image's frame
 WIDEST_CROP = 320  # pixels; a wider image in which the detector finds nothing is not taken for a crop
 FEW_VOTES = 8  # a lower number lets in textures, and a higher one refuses faces in hard light
 ZOOMS = 1, 0.9, 1.1  # the sizes of box at which votes are gathered
@@ -28,47 +38,51 @@ DARK_LEVEL = 8  # grey levels added before taking logarithms, so that noise in t
 LIGHTING_BLUR = 1 / 8  # of the image's height: the standard deviation of the blur that estimates lighting
 
 
-def is_tight_crop(image: Array) -> bool:
-    """Tell whether an image has the nearly square shape of a crop from the brows to the chin.
-
-    Parameters
-    ----------
-    image : ndarray of shape (height, width)
-        The image.
-
-    Returns
-    -------
-    bool
-    """
-    height, width = image.shape
-    return bool(LEAST_ASPECT <= height / width < WHOLE_HEAD_ASPECT)
+def setting_of(sides: Sequence[int]) -> str:
+    """The name of the setting that holds the framing of images with these two sides."""
+    return f"crops of {min(sides)}x{max(sides)}"
 
 
-def box_of_crop(image: Array, assume_face: bool) -> Box | None:
-    """Place the face by the image's framing alone.
+def may_be_crop(shorter: int, longer: int) -> bool:
+    """Whether a set of images with these sides is worth judging."""
+    return longer > TINY_IMAGE and shorter <= WIDEST_CROP and longer <= GREATEST_ASPECT * shorter
 
-    Parameters
-    ----------
-    image : ndarray of shape (height, width)
-        The image in grey.
-    assume_face : bool
-        Whether to take it for a face without further evidence.
 
-    Returns
-    -------
-    Box or None
-        None if the image does not have the shape of a crop, or shows no sign of a face.
-    """
-    height, width = image.shape
-    if not LEAST_ASPECT <= height / width <= GREATEST_ASPECT:
+def is_tiny(image: Array) -> bool:
+    """Whether an image is too small to be anything but a crop."""
+    return bool(max(image.shape[:2]) <= TINY_IMAGE)
+
+
+def framing_of(images: Sequence[Array], faces: Sequence[Sequence[Box]]) -> str | None:
+    """How grey `images` of one size are cropped, or None if they are not. `faces` are those found in each."""
+    if not images or not own_frame(images[0]):
         return None
-    if is_tight_crop(image):
-        box = Box(width / 2, TIGHT_CROP_CENTRE * height, TIGHT_CROP_SIZE * width)
-    else:
-        box = Box(width / 2, WHOLE_HEAD_CENTRE * height, WHOLE_HEAD_SIZE * width)
-    if assume_face or (width <= WIDEST_CROP and _shows_a_face(image, box)):
-        return box
-    return None
+    height, width = images[0].shape
+    is_tight = height / width < WHOLE_HEAD_ASPECT
+    shares = [max(box.size for box in own) / width for own in faces if own]
+    if not shares:
+        with_face = [width <= WIDEST_CROP and _shows_a_face(each, *own_frame(images[0])) for each in images]
+        return (ALIGNED if is_tight else LOOSE) if np.mean(with_face) >= 0.5 else None
+    if is_tight and np.median(shares) >= ALIGNED_FACE:
+        return ALIGNED
+    return LOOSE if np.median(shares) >= CROPPED_FACE else None
+
+
+def keeps_frame(image: Array, faces: Sequence[Box], framing: str | None) -> bool:
+    """Whether to use the image's own frame, and not the `faces` that were found in it."""
+    if not faces:
+        return framing is not None
+    return framing == ALIGNED and max(box.size for box in faces) >= PORTRAIT_FACE * image.shape[1]
+
+
+def own_frame(image: Array) -> list[Box]:
+    """The box that the image's frame gives its face, or none if it does not have the shape of a crop."""
+    height, width = image.shape[:2]
+    if not LEAST_ASPECT <= height / width <= GREATEST_ASPECT:
+        return []
+    if height / width < WHOLE_HEAD_ASPECT:
+        return [Box(width / 2, TIGHT_CROP_CENTRE * height, TIGHT_CROP_SIZE * width)]
+    return [Box(width / 2, WHOLE_HEAD_CENTRE * height, WHOLE_HEAD_SIZE * width)]
 
 
 def _shows_a_face(image: Array, box: Box) -> bool:

@@ -27,6 +27,7 @@ SATURATION = 3  # times the usual strength of that detail, beyond which it is co
 COMPRESSION = 0.5  # the power of the magnitudes
 STRETCH, SHIFT = 0.08, 4  # of augmented copies: a share of the size, and pixels
 RIDGE, WHITEN_BETWEEN = 0.005, 0.02
+EMBEDDING_WEIGHT = 0.9  # until a gallery has learned its own; most photos are ordinary ones
 STRANGER_DISTANCE = 0.18  # measured by benchmarks/thresholds.py
 
 
@@ -66,6 +67,24 @@ class SymmetricGabor(Features[Faces]):
 
     def stranger_distance(self, block: int) -> float:
         return STRANGER_DISTANCE
+
+
+@dataclass(frozen=True, eq=False)
+class GaborAndEmbedding(SymmetricGabor):
+    """The Gabor block, which copes with hard light, and SFace's embedding, which copes with pose and age."""
+
+    learns_weights = True
+
+    def blocks(self, samples: Faces) -> list[Array]:
+        # Augmented copies have no embedding, which as a ready block would not use them.
+        embeddings = [samples.embedding] if samples.embedding.size else []
+        return super().blocks(samples) + embeddings
+
+    def is_ready(self, block: int) -> bool:
+        return block == 1
+
+    def weight(self, block: int) -> float:
+        return EMBEDDING_WEIGHT if self.is_ready(block) else 1 - EMBEDDING_WEIGHT
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,34 +1,43 @@
-"""Drawing the face that is found in a photo."""
+"""Drawing the faces that are found in a photo or a video."""
 
-import numpy as np
+from dataclasses import replace
+
 from matplotlib.figure import SubFigure
 
 from idspace.errors import InputError
-from idspace.io.images import read_image
 from idspace.io.recordings import Recording
-from idspace.kinds.drawing import ORANGE, draw_strip
-from idspace.kinds.face.alignment import DECODED_SIDE, locate, outline
+from idspace.kinds.drawing import draw_boxes, draw_strip
 from idspace.kinds.face.features import masked_views
-from idspace.kinds.face.samples import HEIGHT, WIDTH
-from idspace.vision.geometry import warp
+from idspace.kinds.face.samples import Faces
+from idspace.kinds.kind import Kind
+from idspace.kinds.options import ReadOptions
 
 
-def draw_face(panel: SubFigure, recording: Recording) -> None:
-    """The photo with the outline of its sample, that sample, and the two views that the features take."""
+def draw_faces(panel: SubFigure, kind: Kind[Faces], recording: Recording, options: ReadOptions) -> None:
+    """The picture with each face's number, the subject's sample, and the views that the features take."""
     photo_axes, *view_axes = panel.subplots(1, 4, width_ratios=[2, 1, 1, 1])
-    for axes in view_axes:
+    for axes in (photo_axes, *view_axes):
         axes.set_axis_off()
     try:
-        image, matrix = locate(recording)
+        main, *_ = people = list(kind.observe(recording, replace(options, subject=None)))
     except InputError:
-        draw_strip(photo_axes, [read_image(recording.content, DECODED_SIDE)], "Photo")
+        draw_boxes(photo_axes, kind.picture(recording, options, None), [])
         raise
-    draw_strip(photo_axes, [image], "Photo")
-    corners = outline(matrix)
-    photo_axes.plot(*np.vstack([corners, corners[0]]).T, color=ORANGE, scaley=False)
+    placed = [(each.box, each) for each in people if each.box]
+    placed.sort(key=lambda pair: pair[0][0] + pair[0][2] / 2)
+    # A track's box is where it is halfway through, so those of other times are given with their time.
+    boxes = [
+        (box, f"{number}" if each.halfway == main.halfway else f"{number}, at {each.halfway:.1f} s")
+        for number, (box, each) in enumerate(placed, 1)
+    ]
+    draw_boxes(photo_axes, kind.picture(recording, options, main.halfway), boxes)
 
-    face = warp(image, matrix, (WIDTH, HEIGHT))
+    if options.subject:
+        (main,) = kind.observe(recording, options)
+    face = main.samples.to_arrays()["face"][0]
     masked, unlit = masked_views(face[None])[:, 0]
     views = {"Aligned": face, "Masked": masked, "Lighting removed": unlit}
     for axes, (title, view) in zip(view_axes, views.items(), strict=True):
         draw_strip(axes, [view], title)
+    if main.doubt:
+        raise InputError(main.doubt)
