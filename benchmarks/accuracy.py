@@ -5,6 +5,7 @@ DATA holds a folder for each set that docs/results.md credits, with its manifest
 
 import sys
 import warnings
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
@@ -112,10 +113,25 @@ def unlabelled(data):
 
 def thresholds(data):
     header("Data", *(f"{size} enrolled" for size in SIZES))
-    for name, kind in {"santos": "motion", "usf": "silhouette", "orl": "face", "cmu": "motion"}.items():
+    for name, kind in {"santos": "motion", "usf": "silhouette", "cmu": "motion"}.items():
         open_set_row(f"{name} ({kind})", read_manifest(data / name / "all.csv"), kind=kind)
+    open_set_row("lfw-vectors (vector)", with_two(data / "lfw-vectors/all.csv"), kind="vector")
     kept = [each for each in read_manifest(data / "cmu/all.csv") if each.person not in ("08", "16")]
     open_set_row("cmu less 08 and 16", kept, kind="motion")
+
+
+def faces(data):
+    """On the path that IDSPACE_NETWORKS gives: run it with and without the networks."""
+    header("Data", *(f"{size} enrolled" for size in SIZES))
+    open_set_row("lfw (face)", with_two(data / "lfw/all.csv"), kind="face")
+    open_set_row("orl (face)", read_manifest(data / "orl/all.csv"), kind="face")
+
+
+def with_two(manifest):
+    """The recordings of people who have more than one, so that each can be enrolled and probed."""
+    recordings = read_manifest(manifest)
+    counts = Counter(each.person for each in recordings)
+    return [each for each in recordings if counts[each.person] > 1]
 
 
 def pretrained(data):
@@ -159,6 +175,6 @@ def open_set_row(title, recordings, **settings):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for case in (estimators, unlabelled, thresholds, pretrained):
+    for case in (estimators, unlabelled, thresholds, faces, pretrained):
         if case.__name__ in (sys.argv[2:] or [case.__name__]):
             case(Path(sys.argv[1]))

@@ -5,9 +5,11 @@ from pathlib import Path
 import av
 import cv2
 import numpy as np
+from joblib import parallel_config
 from PIL import Image
-from skimage.data import astronaut
-from timing import alone, beside, best
+from skimage.data import astronaut, lfw_subset
+from threadpoolctl import threadpool_limits
+from timing import alone, beside, best, duration
 
 import idspace
 from idspace.demo.video import filmed, walker_masks, write_video
@@ -16,6 +18,8 @@ from idspace.features import GaborFeatures
 from idspace.io import read_motion
 from idspace.io.recordings import Recording
 from idspace.kinds import ReadOptions, get_kind
+from idspace.networks import NETWORKS
+from idspace.vision.face_networks import CROP_POINTS
 
 
 def write_amc(walk, path):
@@ -114,7 +118,7 @@ def video():
 
 def face_features(path):
     kind = get_kind("face")
-    return kind.default_features().blocks(kind.observe(Recording(path), ReadOptions())[0].samples)
+    return kind.default_features().blocks(next(kind.observe(Recording(path), ReadOptions())).samples)
 
 
 def faces():
@@ -140,4 +144,37 @@ def faces():
         alone(f"Photos a second on one core, {name}", f"{1 / ours:.0f}")
 
 
-CASES = motion, gabor, video, faces
+def face_networks():
+    """From file to answer on one core, beside a plain loop over the same two networks."""
+    if any(network.state() != "in place" for network in NETWORKS.values()):
+        return alone("Photos with the networks", "they are not in place")
+    portrait = Image.fromarray(astronaut()).crop((100, 0, 350, 250))
+    files = [f"{index}.jpg" for index in range(100)]
+    for index, name in enumerate(files):
+        portrait.rotate(index / 10).save(name)
+    gallery = idspace.Gallery("faces.db")
+    gallery.enroll(
+        {f"p{index}": np.uint8(255 * crop) for index, crop in enumerate(lfw_subset()[:100])}, kind="face"
+    )
+
+    detector = cv2.FaceDetectorYN.create(str(NETWORKS["yunet"].path), "", (250, 250), 0.6)
+    describer, people = cv2.dnn.readNet(str(NETWORKS["sface"].path)), np.ones((100, 128), np.float32)
+    places = np.column_stack([CROP_POINTS.real, CROP_POINTS.imag])
+
+    def plain_loop():
+        for image in map(cv2.imread, files):
+            matrix, _ = cv2.estimateAffinePartial2D(detector.detect(image)[1][0, 4:14].reshape(5, 2), places)
+            describer.setInput(
+                cv2.dnn.blobFromImage(cv2.warpAffine(image, matrix, (112, 112)), swapRB=True), "data"
+            )
+            (people @ describer.forward()[0]).argmax()
+
+    cv2.setNumThreads(1)
+    with threadpool_limits(1), parallel_config("sequential"):
+        ours, theirs = best(lambda: gallery.identify(files)), best(plain_loop)
+    cv2.setNumThreads(-1)
+    beside("Photo to answer with the networks, one core", ours / 100, "OpenCV's two networks", theirs / 100)
+    alone("The same on every core", duration(best(lambda: gallery.identify(files * 5)) / 500))
+
+
+CASES = motion, gabor, video, faces, face_networks

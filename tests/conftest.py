@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, settings
 
 from idspace import Gallery
 from idspace.cli import main
+from idspace.networks import FOLDER_VARIABLE, NETWORKS, folder
 
 settings.register_profile(
     "seeded",
@@ -23,6 +24,29 @@ settings.register_profile(
 settings.load_profile("seeded")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for the test workers, which share the cores
 SHARED = Path(__file__).parents[2] / "shared" / "data"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_networks(tmp_path_factory):
+    """Tests use the built-in path, whatever is installed. Yields the folder of the user's networks."""
+    own = folder()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv(FOLDER_VARIABLE, str(tmp_path_factory.mktemp("no-networks")))
+        yield own
+
+
+@pytest.fixture
+def with_networks(_own_networks, monkeypatch):
+    """The networks are in place. No test downloads them, so it skips unless they were there."""
+    monkeypatch.setenv(FOLDER_VARIABLE, str(_own_networks))
+    if any(network.state() != "in place" for network in NETWORKS.values()):
+        pytest.skip("the networks are not in place")
+
+
+@pytest.fixture(params=["built-in", "networks"])
+def either_path(request):
+    if request.param == "networks":
+        request.getfixturevalue("with_networks")
 
 
 @pytest.fixture(scope="session")

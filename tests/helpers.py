@@ -129,6 +129,13 @@ def filmed_from(person, take, view=0):
     return np.array([cv2.resize(mask, size, interpolation=cv2.INTER_NEAREST) for mask in masks])
 
 
+def strangers_faces():
+    """Eight people's tiny face crops, from scikit-image's own samples."""
+    from skimage import data
+
+    return {f"other{index}": np.uint8(255 * crop) for index, crop in enumerate(data.lfw_subset()[:8])}
+
+
 def whose(result):
     """The person that a probe's folder is named for."""
     return Path(result.recording).parent.name

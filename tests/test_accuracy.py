@@ -44,6 +44,7 @@ def percentages(gallery, manifest, site=None):
         ("casia-a", "silhouette", "oneway-back", 97),
         ("kth", "silhouette", "outdoors-indoors", 68),
         ("orl", "face", "three0-rest", 97),
+        ("yale", "face", "five-rest", 93),
     ],
 )
 def test_rank_1(shared, tmp_path, data, kind, trial, floor):
@@ -53,7 +54,11 @@ def test_rank_1(shared, tmp_path, data, kind, trial, floor):
 
 @pytest.mark.parametrize(
     ("data", "kind", "trial", "floor"),
-    [("santos", "motion", "open-day2", 58), ("orl", "face", "open0-rest", 94)],
+    [
+        ("santos", "motion", "open-day2", 58),
+        ("orl", "face", "open0-rest", 94),
+        ("lfw-vectors", "vector", "three-rest", 93),
+    ],
 )
 def test_members_are_named_and_strangers_are_not(shared, tmp_path, data, kind, trial, floor):
     gallery = enrolled(tmp_path, shared(data) / f"enroll-{trial.split('-')[0]}.csv", kind)
@@ -89,3 +94,19 @@ def test_pretraining_across_views(shared):
         )
     (result,) = evaluate(recordings, kind="silhouette", protocol="cross-view:gallery=2").results
     assert 100 * result.figures["rank1"] >= 99.9
+
+
+def test_with_the_networks_on_ordinary_photos(with_networks, shared, tmp_path):
+    gallery = Gallery(tmp_path / "gallery.db")
+    assert len(gallery.enroll(shared("lfw") / "enroll-three.csv", kind="face").people) == 100
+    measured = percentages(gallery, shared("lfw") / "probe-three-rest.csv")
+    assert (measured["rank1"] >= 98, measured["named"] >= 95, measured["strangers"] <= 2) == (
+        True,
+        True,
+        True,
+    )
+
+
+def test_with_the_networks_in_hard_light(with_networks, shared, tmp_path):
+    gallery = enrolled(tmp_path, shared("yale") / "enroll-five.csv", "face")
+    assert percentages(gallery, shared("yale") / "probe-five-rest.csv")["rank1"] >= 98

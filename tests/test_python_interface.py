@@ -24,6 +24,7 @@ from idspace.recognition import CosineMatcher, Method, parse_method
 from idspace.subspace import KLDA, MAKSDA, MKFD, MMC
 
 PACKAGES = [
+    "idspace.networks",
     "idspace",
     *(
         f"idspace.{name}"

@@ -67,7 +67,7 @@ def test_verify_says_yes_only_if_all_match(run, gallery, walks):
         ("verify {gallery} zed {new}", "'zed' is not enrolled"),
         ("remove {gallery} zed", "holds no 'zed'"),
         ("evaluate {new}", "nobody with enough recordings"),
-        ("evaluate {new} --protocol probes", "takes --probe"),
+        ("evaluate {new} --protocol probes", "needs --probe"),
         ("evaluate {new} --report no/report.html", "folder does not exist"),
         ("scores {new}/ana/7.bvh", "2, 4 or 5 columns"),
         ("inspect {new}/ana --picture a.xyz", "must end in one of"),

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
+from helpers import strangers_faces
 from PIL import Image
 from skimage import data
 
 import idspace
 from idspace.io.recordings import Recording
-from idspace.kinds.face.alignment import LANDMARK_COLUMNS, LANDMARKS, observe_face
+from idspace.kinds import ReadOptions, get_kind
+from idspace.kinds.face.alignment import LANDMARK_COLUMNS, LANDMARKS
 from idspace.kinds.face.features import SymmetricGabor, WaveletFace
 from idspace.kinds.face.samples import Faces
 
@@ -17,13 +19,8 @@ PHOTO = Image.fromarray(data.astronaut()).crop((80, 0, 380, 260))
 @pytest.fixture(scope="module")
 def faces(tmp_path_factory):
     root = tmp_path_factory.mktemp("faces")
-    for index, crop in enumerate(data.lfw_subset()[:8]):
-        (root / f"other{index}").mkdir()
-        Image.fromarray(np.uint8(255 * crop)).save(root / f"other{index}" / "1.png")
-    (root / "astronaut").mkdir()
-    PHOTO.save(root / "astronaut" / "1.png")
     gallery = idspace.Gallery(root / "g.db")
-    assert not gallery.enroll(root, kind="face").failures
+    assert not gallery.enroll({"astronaut": PHOTO, **strangers_faces()}, kind="face").failures
     return gallery
 
 
@@ -67,10 +64,10 @@ def test_one_photo_in_any_form_is_the_same_person(faces, tmp_path, name):
         (Image.new("L", (92, 112), 90), "no face found"),
         (Image.fromarray(data.brick()[:240, :320]), "no face found"),
         (Image.fromarray(np.random.default_rng(0).integers(0, 255, (112, 92), np.uint8)), "no face found"),
-        (Image.fromarray(np.hstack([PHOTO, PHOTO])), "2 faces of like size"),
+        (Image.fromarray(np.hstack([PHOTO, PHOTO])), "of 2 faces, none is clearly the largest"),
     ],
 )
-def test_no_face_or_several_is_a_failure_with_that_reason(tmp_path, image, cause):
+def test_no_face_or_several_is_a_failure_with_that_reason(either_path, tmp_path, image, cause):
     image.save(tmp_path / "a.png")
     assert cause in idspace.inspect(tmp_path / "a.png", kind="face")[0]["error"]
 
@@ -92,6 +89,40 @@ def test_given_landmarks_land_on_their_places(tmp_path, order):
         image[y - 2 : y + 3, x - 2 : x + 3] = 255
     Image.fromarray(image).save(tmp_path / "a.png")
     columns = dict(zip(LANDMARK_COLUMNS, points[order].ravel().astype(str), strict=True))
-    samples = observe_face(Recording(tmp_path / "a.png", columns=columns)).samples
+    samples = next(
+        get_kind("face").observe(Recording(tmp_path / "a.png", columns=columns), ReadOptions())
+    ).samples
     assert all(samples.face[0, int(y), int(x)] > 200 for x, y in LANDMARKS)
     assert WaveletFace().blocks(samples)[0].shape == (1, 49 * 59)
+
+
+def lit_from_the_side(crop):
+    """Only a sliver of the face has any light, as in the hardest photos of a lighting data set."""
+    return np.uint8(np.asarray(crop) * np.exp(-np.arange(crop.width) / 6))
+
+
+def test_aligned_crops_are_judged_as_a_set_which_the_gallery_remembers(either_path, tmp_path):
+    crop = PHOTO.convert("L").crop((108, 82, 180, 164)).resize((168, 192))
+    dark = lit_from_the_side(crop)
+    assert idspace.inspect(dark, kind="face")[0]["error"] == "no face found"
+    crops = [crop, crop.transpose(Image.Transpose.FLIP_LEFT_RIGHT), dark]
+    assert len({record["box"] for record in idspace.inspect(crops, kind="face")}) == 1
+
+    gallery = idspace.Gallery(tmp_path / "g.db")
+    assert not gallery.enroll(crops, person="astronaut", kind="face").failures
+    (alone,) = gallery.identify(dark[:, ::-1])
+    assert alone.error is None
+
+    # A head-and-shoulders photo of the same size is still not taken whole.
+    (portrait,) = gallery.identify(
+        Image.fromarray(data.astronaut()).crop((110, 0, 338, 260)).resize((168, 192))
+    )
+    assert portrait.box[2] < 0.7 * 168
+
+
+@pytest.mark.parametrize("name", ["large.jpg", "turned.jpg", "small.png"])
+def test_a_box_is_in_the_pixels_of_the_upright_file(either_path, tmp_path, name):
+    FORMS[name](tmp_path / name)
+    zoom = {"large.jpg": 10, "small.png": 0.6}.get(name, 1)
+    x, y, width, height = np.divide(idspace.inspect(tmp_path / name, kind="face")[0]["box"], zoom)
+    assert (x + width / 2, y + height / 2, width) == pytest.approx((144, 116, 100), abs=14)

@@ -120,7 +120,7 @@ def test_what_is_passed_over_is_named(tmp_path):
         ("motion", "ana/a.bvh", "ben/walk.xlsx", "a spreadsheet"),
         ("motion", "ana/a.bvh", "ben/walk.mp4", "no motion recording"),
         ("face", "ana/a.jpg", "ana/b.CR2", "export it as JPEG"),
-        ("face", "ana/a.jpg", "ana/b.mov", "no face recording"),
+        ("gei", "ana/a.jpg", "ana/b.mov", "no gei recording"),
         ("face", "ana/a.jpg", "ana/.b.jpg.icloud", "download it"),
         ("silhouette", "ana/a.mp4", "ana/b.npz", "save each recording as .npy"),
     ],

@@ -131,7 +131,7 @@ def test_memory_does_not_grow_with_the_recordings(monkeypatch):
     for name, value in {"BATCH": 50, "MOST_MEANS": 20, "MOST_HELD_OUT": 5}.items():
         monkeypatch.setattr(streaming, name, value)
     method = parse_method("default", "face")
-    method = replace(method, features=get_kind("face").paper_features().with_parameters(level=2))
+    method = replace(method, features=get_kind("face").paper_features().with_parameters(level=4))
 
     def observe(numbers):
         faces = np.random.default_rng(numbers).integers(256, size=(len(numbers), 1, 112, 92), dtype=np.uint8)
@@ -146,7 +146,7 @@ def test_memory_does_not_grow_with_the_recordings(monkeypatch):
         return most
 
     peak(20)  # for the imports
-    assert peak(2_000) < 1.2 * peak(200)
+    assert peak(8_000) < 1.2 * peak(800)
 
 
 def test_a_damaged_newer_foreign_or_wrong_kind_of_file_is_refused(model, walks, tmp_path, run):

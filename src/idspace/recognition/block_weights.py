@@ -1,10 +1,12 @@
 """Learning how far to trust each block, from a gallery's own recordings.
 
-As MKFD weighs kernels, this weighs the blocks' scores by Fisher's criterion: genuine and impostor scores
-should lie far apart, measured by their spread. Each is scored by a model that has not seen it.
+As MKFD weighs kernels, this weighs the blocks' scores by Fisher's criterion. A probe's score against its own
+person and its best score against anyone else should lie far apart, measured by their spread. Every probe is
+scored by a model that has not seen it.
 """
 
 from collections.abc import Sequence
+from typing import TypeAlias
 
 import numpy as np
 
@@ -17,8 +19,13 @@ from idspace.recognition.model import Model
 
 FOLDS = 3
 MOST_PROBES = 500  # of one fold
-PRIOR_PROBES = 10  # how many probes the features' own weights are worth
-JITTER = 1e-3  # of each block's variance; it keeps two blocks that say the same from cancelling each other
+FEWEST_PROBES = 8  # with fewer, the features' own weights stay
+MIXES = np.linspace(0.1, 1, 10)  # how far the weights may move toward one block in one step
+LEAST_GAIN = 0.1  # the share by which other weights must improve the criterion, since it is itself noisy
+ENOUGH_SEPARATION = 3  # about one error in a thousand; weights that reach it are left alone
+TINY = 1e-12  # keeps a spread above zero
+
+Trial: TypeAlias = tuple[Array, Array]  # scores of shape (probes, people, blocks), and which are genuine
 
 
 def held_out_weights(
@@ -52,32 +59,37 @@ def block_scores(
     enrolled_templates: Sequence[Array],
     probes: Sequence[AnyObservation],
     probe_templates: Sequence[Array],
-) -> tuple[Array, Array]:
-    """The genuine and the impostor scores of `probes`, with a column for each block."""
+) -> Trial:
+    """The scores of `probes`, which are of enrolled people, in each block alone."""
     scores = []
     for weights in np.eye(len(model.blocks)).tolist():
         alone = model.with_weights(weights)
         references = model.matcher.references_type(alone.references(enrolled, enrolled_templates))
         scores.append(references.scores([alone.probe(templates) for templates in probe_templates]))
-    is_genuine = np.array([[each.person] for each in probes]) == references.people
-    by_block = np.stack(scores, axis=-1)
-    return by_block[is_genuine], by_block[~is_genuine]
+    return np.stack(scores, axis=-1), np.array([[each.person] for each in probes]) == references.people
 
 
-def fisher_weights(trials: Sequence[tuple[Array, Array]], prior: Sequence[float]) -> list[float]:
-    """The shares, none below 0, that best separate the `block_scores` of `trials`. Few leave the `prior`."""
-    from scipy.optimize import nnls
-
-    if not trials:
+def fisher_weights(trials: Sequence[Trial], prior: Sequence[float]) -> list[float]:
+    """The shares that best separate the scores of `trials`, found by steps from `prior` toward each block."""
+    if sum(len(scores) for scores, _ in trials) < FEWEST_PROBES:
         return list(prior)
-    genuine, impostor = (np.concatenate(scores, dtype=float) for scores in zip(*trials, strict=True))
-    scatter = np.cov(genuine.T, bias=True) + np.cov(impostor.T, bias=True)
-    scatter += np.diag(JITTER * scatter.diagonal() + np.finfo(float).eps)
-    gap = genuine.mean(axis=0) - impostor.mean(axis=0)
-    # With scatter = L L', least squares on L' w = L^-1 gap maximises Fisher's ratio.
-    lower = np.linalg.cholesky(scatter)
-    weights, _ = nnls(lower.T, np.linalg.solve(lower, gap))
-    if not weights.any():
-        return list(prior)
-    trust = len(genuine) / (len(genuine) + PRIOR_PROBES)
-    return [float(share) for share in trust * weights / weights.sum() + (1 - trust) * np.array(prior)]
+    # Blocks' scores may differ greatly in their spread, so the steps are taken in units of that.
+    spreads = np.concatenate([scores[~is_genuine] for scores, is_genuine in trials]).std(axis=0) + TINY
+    best = np.array(prior) * spreads / (prior @ spreads)
+    for block in np.eye(len(prior)):
+        candidates = [(1 - mix) * best + mix * block for mix in MIXES]
+        merits = [_separation(trials, each / spreads) for each in candidates]
+        current = _separation(trials, best / spreads)
+        if current < ENOUGH_SEPARATION and max(merits) > current + LEAST_GAIN * abs(current):
+            best = candidates[int(np.argmax(merits))]
+    return [float(share) for share in best / spreads / (best / spreads).sum()]
+
+
+def _separation(trials: Sequence[Trial], weights: Array) -> float:
+    """The root of Fisher's ratio, with its sign, between genuine scores and each probe's best impostor's."""
+    summed = [(scores @ weights, is_genuine) for scores, is_genuine in trials]
+    genuine = np.concatenate([scores[is_genuine] for scores, is_genuine in summed])
+    rivals = np.concatenate(
+        [np.where(is_genuine, -np.inf, scores).max(axis=1) for scores, is_genuine in summed]
+    )
+    return float((genuine.mean() - rivals.mean()) / np.sqrt(genuine.var() + rivals.var() + TINY))

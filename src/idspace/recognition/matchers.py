@@ -13,8 +13,8 @@ from idspace.recognition.blocks import Blocks
 from idspace.recognition.references import MeanReferences, References, SampleReferences
 from idspace.recognition.thresholds import (
     COSINE_PRIOR,
+    DISTANCE_PRIOR,
     FEW_PEOPLE_SPREAD,
-    NO_PRIOR,
     STRANGER_DISTANCE_RATE,
     ImpostorPrior,
 )
@@ -189,7 +189,7 @@ class NearestMatcher(Matcher):
 
     name = "nearest"
     references_type = SampleReferences
-    prior = NO_PRIOR
+    prior = DISTANCE_PRIOR
 
     def fit_block(self, projection: Projection, weight: float, rows: Array, labels: Array) -> BlockModel:
         return BlockModel(projection, weight, centre=np.empty(0), origin=np.empty(0))

@@ -39,11 +39,14 @@ class ImpostorPrior:
 
     people: float  # how many people's scores the built-in spread is worth; 0 if there is none
     caution: float  # over the number of people: standard deviations by which to err toward "unknown"
+    widening: float = 0  # over the square of that number: the share by which to widen the measured spread
 
 
 # Chosen so that the measured FPIR of small galleries keeps to the stated one on the sets of docs/results.md.
 COSINE_PRIOR = ImpostorPrior(people=5, caution=1)
-NO_PRIOR = ImpostorPrior(people=0, caution=6)  # for distances, and for features of unknown origin
+DISTANCE_PRIOR = ImpostorPrior(people=0, caution=6)
+# For vectors of unknown origin. Few people make few pairs, which may lie close together by chance.
+NO_PRIOR = ImpostorPrior(people=0, caution=3, widening=20)
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,7 @@ def fit_tail(
     location, spread = measure_tail(scores, unbounded, gallery_size)
     trust = people / (people + prior.people)
     spread = trust * spread + (1 - trust) * built_in_spread(gallery_size)
+    spread *= 1 + prior.widening / people**2
     return ImpostorTail(trust * location + prior.caution * spread / people, spread, people)
 
 

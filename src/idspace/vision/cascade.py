@@ -49,7 +49,12 @@ class _Pass(NamedTuple):
 # A clear face fires at several neighbouring places, so trying a quarter of them finds it. Only if there is
 # none are the slower passes made, and only for faces that are large enough to be a photo's subject.
 QUICK_PASS = _Pass(tilts=(0,), step=2, smallest=SMALLEST_FACE)
-CAREFUL_PASSES = _Pass(tilts=(-22, 22), step=2, smallest=0.2), _Pass(tilts=(0,), step=1, smallest=0.2)
+TILTED_PASS = _Pass(tilts=(-22, 22), step=2, smallest=0.2)
+CAREFUL_PASS = _Pass(tilts=(0,), step=1, smallest=0.2)
+
+# Where a head-and-shoulders photo has its face, far fewer votes will do than among thousands of places.
+PORTRAIT_SIZE = 0.48  # of the image's shorter side
+PORTRAIT_VOTES = 12
 
 
 class Detection(NamedTuple):
@@ -82,9 +87,9 @@ def find_faces(image: Array, least_share: float = 0) -> list[Box]:
     list of Box
     """
     faces = _detect(image, QUICK_PASS, least_share, known=[])
-    for careful_pass in CAREFUL_PASSES:
-        if not any(face.votes >= SURE_VOTES for face in faces):
-            faces = _detect(image, careful_pass, least_share, known=faces)
+    if not any(face.votes >= SURE_VOTES for face in faces):
+        faces = _detect(image, TILTED_PASS, least_share, known=faces)
+    faces = faces or _in_the_middle(image) or _detect(image, CAREFUL_PASS, least_share, known=[])
     most_votes = max((face.votes for face in faces), default=0)
     return [face.box for face in faces if face.votes > CREDIBLE_VOTES * most_votes]
 
@@ -134,6 +139,18 @@ def _votes_at_tilt(patch: Array, tilt: float) -> Iterator[Box]:
             x = direction * (window.x - view_centre) / VIEW_BOX_SIZE
             y = (window.y - view_centre) / VIEW_BOX_SIZE
             yield Box(x * cos - y * sin, x * sin + y * cos, window.size / VIEW_BOX_SIZE, tilt)
+
+
+def portrait_box(image: Array) -> Box:
+    """Where the face would be if `image` were a head-and-shoulders photo."""
+    height, width = image.shape
+    return Box(width / 2, height / 2, PORTRAIT_SIZE * min(height, width))
+
+
+def _in_the_middle(image: Array) -> list[Detection]:
+    """The face of a head-and-shoulders photo, which may be turned or shaded too much for a scan."""
+    found = refine(image, portrait_box(image))
+    return [found] if found.votes >= PORTRAIT_VOTES else []
 
 
 def _detect(image: Array, scan: _Pass, least_share: float, known: list[Detection]) -> list[Detection]:

@@ -9,7 +9,7 @@ import numpy as np
 CLEARLY_LARGER = 1.2  # times the size of every other face
 BACKGROUND = 0.4  # a face under this share of the largest one's size is no rival, wherever it is
 HALF_PROMINENCE = 0.2  # the distance from the middle, in sides of the picture, that halves a face's claim
-# A face this far to one side leaves room in the middle for a subject whom the detector has missed.
+# A face this far aside or down leaves room in the middle for a subject whom the detector has missed.
 ASIDE_IN_WIDTHS, ASIDE_IN_FACES = 0.2, 0.5
 BRIEF = 0.5  # a face that is seen for under this share of the time of another is no rival to it
 
@@ -47,6 +47,7 @@ def doubt_about(subject: Presence, others: Sequence[Presence]) -> str | None:
         subject.size < CLEARLY_LARGER * other.size or other.distance < subject.distance for other in rivals
     ):
         return f"of {len(others) + 1} faces, none is clearly the largest and the most central"
-    if abs(subject.across) > max(ASIDE_IN_WIDTHS, ASIDE_IN_FACES * subject.size):
-        return "the face that was found is off to one side, and may be a bystander's"
+    # A subject's face is often high in a picture, but seldom low.
+    if np.hypot(subject.across, max(subject.down, 0)) > max(ASIDE_IN_WIDTHS, ASIDE_IN_FACES * subject.size):
+        return "the face that was found is far from the middle, and may be a bystander's"
     return None

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from idspace.arrays import Array
-from idspace.vision.cascade import refine
+from idspace.vision.cascade import portrait_box, refine
 from idspace.vision.geometry import Box
 
 # A crop's aspect is its height over its width. Up to WHOLE_HEAD_ASPECT it is taken to reach from the brows to
@@ -85,11 +85,15 @@ def own_frame(image: Array) -> list[Box]:
     return [Box(width / 2, WHOLE_HEAD_CENTRE * height, WHOLE_HEAD_SIZE * width)]
 
 
-def _shows_a_face(image: Array, box: Box) -> bool:
+def _shows_a_face(image: Array, frame: Box) -> bool:
     """Ask for far fewer votes than the detector does, since a face in very hard light gets few."""
+    votes = _votes(image, frame)
+    return votes >= FEW_VOTES and votes > _votes(image, portrait_box(image))
+
+
+def _votes(image: Array, box: Box) -> int:
     boxes = [box._replace(size=zoom * box.size) for zoom in ZOOMS]
-    votes = sum(refine(view, each).votes for view in (image, _evenly_lit(image)) for each in boxes)
-    return votes >= FEW_VOTES
+    return sum(refine(view, each).votes for view in (image, _evenly_lit(image)) for each in boxes)
 
 
 def _evenly_lit(image: Array) -> Array:

@@ -17,16 +17,16 @@ from idspace.vision.geometry import Box, warp
 
 ROWS, COLUMNS = 57, 45  # of a view; every fourth pixel of these is symmetric about the middle
 DOWNSAMPLE = 4
-# The rest were chosen by comparing variants on `orl`, `pie` and `georgia-tech`.
+# The rest were chosen by comparing variants on `orl`, `pie`, `yale`, `georgia-tech` and `lfw`.
 VIEW = Box(x=WIDTH / 2, y=58, size=108)  # the part of a sample from the forehead to the chin
 ELLIPSE_WIDTH, ELLIPSE_HEIGHT = 0.95, 1.1  # of the view's
 ELLIPSE_EDGE = 0.15  # of its radius, over which it fades out
-DARKEST = 8  # grey levels, added before the logarithm so that noise in black does not count
-FINE_BLUR, COARSE_BLUR = 0.6, 2  # pixels; what lies between the two is the detail that light does not change
+DARKEST = 1  # grey levels, added before the logarithm so that noise in black does not count
+FINE_BLUR, COARSE_BLUR = 0.6, 1.5  # pixels; between the two lies the detail that light does not change
 SATURATION = 3  # times the usual strength of that detail, beyond which it is compressed
 COMPRESSION = 0.5  # the power of the magnitudes
 STRETCH, SHIFT = 0.08, 4  # of augmented copies: a share of the size, and pixels
-RIDGE, WHITEN_BETWEEN = 0.005, 0.02
+RIDGE, WHITEN_BETWEEN = 0.002, 0.02
 EMBEDDING_WEIGHT = 0.9  # until a gallery has learned its own; most photos are ordinary ones
 STRANGER_DISTANCE = 0.18  # measured by benchmarks/thresholds.py
 

@@ -10,7 +10,7 @@ from idspace.io.images import Photo
 from idspace.io.video import Still, read_stills
 from idspace.kinds.face.alignment import FaceReader, in_grey, map_of
 from idspace.kinds.face.choice import choose, presence_of
-from idspace.kinds.face.features import masked_views
+from idspace.kinds.face.features import SymmetricGabor
 from idspace.kinds.face.samples import Faces
 from idspace.kinds.observation import Observation
 from idspace.kinds.options import ReadOptions
@@ -19,8 +19,8 @@ from idspace.vision.tracks import Sighting, Track, Tracker
 
 INTERVAL = 0.2  # seconds between the frames that are searched; nearer ones show nothing new
 MOST_PIXELS = 1280 * 720
-# The least cosine between two sightings of one track. About 99.9% of different people's photos lie below it.
-ALIKE_EMBEDDINGS, ALIKE_PATTERNS = 0.45, 0.5
+# The least cosine between two sightings of one track. On `lfw`, 99.9% of different people lie below it.
+ALIKE_EMBEDDINGS, ALIKE_PATTERNS = 0.4, 0.85
 
 
 def stills_of(path: Path, options: ReadOptions) -> Iterator[Still]:
@@ -66,9 +66,9 @@ def _sighting(time: float, image: Array, box: Box, reader: FaceReader) -> Sighti
 
 
 def _pattern_of(samples: Faces) -> Array:
-    """The detail of a face with its lighting removed, which only the same face in a like pose shares."""
-    _, detail = masked_views(samples.face)
-    return unit(detail.ravel())
+    """The Gabor features less their mean. With no training, they know a face only from frame to frame."""
+    ((features,),) = SymmetricGabor().blocks(samples)
+    return unit(features - features.mean())
 
 
 def _box_halfway(track: Track[Faces]) -> Box:
