@@ -60,7 +60,7 @@ class Tracker(Generic[Payload]):
         # A face that was seen once and never again was a false detection, or is of no use.
         self.tracks = [each for each in self.tracks if each.count > 1 or time - each.last.time <= LONGEST_GAP]
         open_tracks = [track for track in self.tracks if time - track.last.time <= LONGEST_GAP]
-        costs = np.array([[self._cost(track.last, each) for each in sightings] for track in open_tracks])
+        costs = np.array([[self._cost(track, each) for each in sightings] for track in open_tracks])
         costs = costs.reshape(len(open_tracks), len(sightings))
 
         linked = set()
@@ -72,10 +72,12 @@ class Tracker(Generic[Payload]):
         if len(self.tracks) > MOST_TRACKS:
             raise InputError(f"over {MOST_TRACKS} faces come and go in it: cut the video into shorter ones")
 
-    def _cost(self, before: Sighting[Payload], now: Sighting[Payload]) -> float:
+    def _cost(self, track: Track[Payload], now: Sighting[Payload]) -> float:
         """Looks decide among the faces that are within reach, which keeps two who cross apart."""
+        before = track.last
         moved = np.hypot(now.box.x - before.box.x, now.box.y - before.box.y) / before.box.size
         growth = max(now.box.size / before.box.size, before.box.size / now.box.size)
-        likeness = float(before.look @ now.look)
+        # The last sighting may be of a face that was already half hidden, so earlier ones count too.
+        likeness = max(float(each.look @ now.look) for each in (*track.kept, before))
         in_reach = moved <= REACH + REACH_A_SECOND * (now.time - before.time) and growth <= MOST_GROWTH
         return 1 - likeness if in_reach and likeness >= self._alike else NO_MATCH
