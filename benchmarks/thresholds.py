@@ -20,7 +20,14 @@ from idspace.recognition.blocks import BlockCache
 from idspace.recognition.calibration import scores_among_unseen
 from idspace.recognition.pretrained import Pretrained
 
-SETS = {"santos": "motion", "usf": "silhouette", "casia-a": "silhouette", "orl": "face", "pie": "face"}
+SETS = {
+    "cmu": "motion",
+    "santos": "motion",
+    "usf": "silhouette",
+    "casia-a": "silhouette",
+    "orl": "face",
+    "pie": "face",
+}
 SIZES = 3, 5, 10, 20, 40
 DRAWS = 8
 ENROLLED = 3  # recordings of each member
@@ -66,8 +73,9 @@ def spreads():
     """FEW_PEOPLE_SPREAD, SMALL_GALLERY_SPREAD and SPREAD_DECAY of recognition/thresholds.py."""
     sizes = np.array([2, *SIZES])
     header("Spread of impostor scores", *(f"{size} enrolled" for size in sizes))
-    measured = np.array([[impostor_spread(name, size) for size in sizes] for name in SETS])
-    for name, figures in zip(SETS, measured, strict=True):
+    names = [name for name in SETS if name != "cmu"]  # one person may have several numbers there
+    measured = np.array([[impostor_spread(name, size) for size in sizes] for name in names])
+    for name, figures in zip(names, measured, strict=True):
         row(name, *("" if np.isnan(figure) else f"{figure:.2f}" for figure in figures))
     means = np.nanmean(measured, axis=0)
     row("Mean", *(f"{mean:.2f}" for mean in means))

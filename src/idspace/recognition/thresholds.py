@@ -12,10 +12,11 @@ import numpy as np
 from idspace.arrays import Array
 from idspace.errors import IdspaceError
 
-# Measured: the standard deviation of the upper tail of cosine impostor scores, after Fisher's z.
+# Measured: the standard deviation of the upper tail of cosine impostor scores, after Fisher's z. Each
+# figure is at the high end of what the data sets give.
 SMALL_GALLERY_SPREAD = 0.28  # in galleries of up to SMALL_GALLERY people
 SMALL_GALLERY = 10
-SPREAD_DECAY = 0.35  # above that, it falls as this power of the number of people
+SPREAD_DECAY = 0.2  # above that, it falls as this power of the number of people
 FEW_PEOPLE_SPREAD = 0.25  # against one or two people, who give no way to measure it
 STRANGER_DISTANCE_RATE = 0.01  # the share of strangers within `Features.stranger_distance`
 

@@ -18,7 +18,7 @@ BAND_WEIGHTS = 1, 0.3, 0.3, 0.3, 0.2
 COMPRESSION = 0.6  # the power of the normalised magnitudes
 RIDGE, WHITEN_BETWEEN = 0.01, 0.12
 DISTRUST = 2
-STRANGER_DISTANCE = 0.14  # measured by benchmarks/thresholds.py
+STRANGER_DISTANCES = 0.14, 0.1, 0.12, 0.12, 0.13  # measured by benchmarks/thresholds.py
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +60,7 @@ class BodyBands(Features[SilhouetteSteps]):
         return BAND_WEIGHTS[block]
 
     def stranger_distance(self, block: int) -> float:
-        return STRANGER_DISTANCE
+        return STRANGER_DISTANCES[block]
 
 
 @dataclass(frozen=True, eq=False)
