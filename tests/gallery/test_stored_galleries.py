@@ -1,8 +1,8 @@
-"""Galleries of every released format must open. Never rewrite these files; add new ones beside them.
+"""Galleries and models of every released format must open. Never rewrite these files; add new ones beside them.
 
 Each holds simulated people, and has a probe of `ben` beside it. The project made them all: `ben.bvh` is
 `simulate(1, 1, 1.8, 30)` and `ben.mp4` is `filmed(walker_masks(1, 1, (160, 120), 1))`, from `idspace.demo`.
-`ben-gei.png` is an average of such masks, and the faces are drawn ellipses.
+`ben-gei.png` is an average of such masks, the faces are drawn ellipses, and the vectors are random.
 """
 
 import shutil
@@ -10,6 +10,7 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from idspace import Gallery
@@ -22,6 +23,8 @@ STORED = [
     ("format-1-gei.db", "ben-gei.png", None),
     ("format-1-face.db", "ben-face.png", None),
     ("format-1-video.db", "ben.mp4", None),
+    ("format-2-video.db", "ben.mp4", None),
+    ("format-2-pretrained.db", "ben.npy", None),
 ]
 
 
@@ -65,3 +68,10 @@ def test_a_stored_gallery_that_cannot_be_written_still_answers(tmp_path, monkeyp
     gallery = Gallery(shutil.copy(DATA / "format-1-motion.db", tmp_path))
     assert gallery.identify(DATA / "ben.bvh", site="hall")[0].candidates[0].person == "ben"
     assert gallery.path.read_bytes() == (DATA / "format-1-motion.db").read_bytes()
+
+
+def test_a_stored_model_opens_and_recognises(tmp_path):
+    ben, gallery = np.load(DATA / "ben.npy"), Gallery(tmp_path / "g.db")
+    people = {"ana": np.roll(ben, 3), "ben": ben + 0.1, "cyd": ben[::-1]}
+    assert not gallery.enroll(people, pretrained=DATA / "format-1-vector.model").failures
+    assert gallery.identify(ben)[0].candidates[0].person == "ben"
