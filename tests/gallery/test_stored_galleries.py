@@ -1,4 +1,4 @@
-"""Galleries and models of every released format must open. Never rewrite these files; add new ones beside them.
+"""Galleries and models of every released format must open. Never rewrite these files; add new ones.
 
 Each holds simulated people, and has a probe of `ben` beside it. The project made them all: `ben.bvh` is
 `simulate(1, 1, 1.8, 30)` and `ben.mp4` is `filmed(walker_masks(1, 1, (160, 120), 1))`, from `idspace.demo`.

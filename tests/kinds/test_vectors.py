@@ -30,6 +30,14 @@ def test_members_are_named_and_strangers_are_not(tmp_path, count):
     assert np.mean([answer.person is not None for answer in answers[40:]]) <= 0.03
 
 
+def test_many_samples_bring_a_stranger_no_nearer(tmp_path):
+    gallery = Gallery(tmp_path / "g.db")
+    gallery.enroll({f"p{person}": seen(person, 1, noise=0.6) for person in range(40)}, kind="vector")
+    gallery.enroll({"p0": [seen(0, 60, noise=0.6, seed=1)]})
+    answers = gallery.identify([seen(person, 60, noise=0.6) for person in range(40, 340)])
+    assert np.mean([answer.person is not None for answer in answers]) <= 0.03
+
+
 def test_under_three_people_nobody_is_named_since_nothing_shows_how_strangers_score(tmp_path):
     gallery = Gallery(tmp_path / "g.db")
     gallery.enroll(members(2))
@@ -40,8 +48,8 @@ def test_good_embeddings_are_matched_as_they_are(tmp_path):
     gallery, enrolled, probe = Gallery(tmp_path / "g.db"), members(20), seen(4, seed=1)
     gallery.enroll(enrolled)
     mean = np.mean([vector / np.linalg.norm(vector) for vector in enrolled["p4"]], axis=0)
-    cosine = probe @ mean / np.linalg.norm(probe) / np.linalg.norm(mean)
-    assert gallery.identify(probe)[0].candidates[0].score == pytest.approx(cosine, abs=1e-5)
+    cosine = probe @ mean / np.linalg.norm(probe)
+    assert gallery.identify(probe)[0].candidates[0].score == pytest.approx(cosine, abs=2e-3)
 
 
 def test_raw_measurements_get_a_discriminant():

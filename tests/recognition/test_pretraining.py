@@ -104,6 +104,9 @@ def test_a_walk_without_the_models_joints_is_refused_and_the_others_go_on(model,
     assert "parts that the pretrained model needs" in change.failures[0].error
     assert gallery.identify(legs)[0].error == change.failures[0].error
 
+    result = pretrain(tmp_path / "m", {"gus": legs}, walks.enrolled)
+    assert (set(result.people), result.failures[0].error) == (set(PEOPLE), change.failures[0].error)
+
 
 def test_the_file_holds_no_names_paths_or_samples(model, others):
     data = model.read_bytes()

@@ -10,6 +10,7 @@ import numpy as np
 
 from idspace.arrays import Array, Arrays, group_means, group_members, split_like
 from idspace.recognition.blocks import Blocks
+from idspace.recognition.likeness import steady_length
 from idspace.recognition.references import MeanReferences, References, SampleReferences
 from idspace.recognition.thresholds import (
     COSINE_PRIOR,
@@ -35,6 +36,7 @@ class BlockModel:
     residual_scale: float = 0.0  # turns a distance from `centre` into the length of the residual
     usual_residual: float = 1.0  # that of a typical person
     distrust: float = 0.0  # as `Features.distrust`
+    usual_likeness: float = 0.0  # of a block whose `steady_length` is used, and otherwise 0
 
     def to_arrays(self) -> Arrays:
         own = {f"own.{name}": np.asarray(value) for name, value in vars(self).items() if name != "projection"}
@@ -51,6 +53,7 @@ class BlockModel:
             residual_scale=float(arrays["own.residual_scale"]),
             usual_residual=float(arrays["own.usual_residual"]),
             distrust=float(arrays["own.distrust"]),
+            usual_likeness=float(arrays["own.usual_likeness"]),
         )
 
 
@@ -77,10 +80,10 @@ class Matcher(ABC):
     def fit_block(self, projection: Projection, weight: float, rows: Array, labels: Array) -> BlockModel:
         """The model of a block whose training `rows`, of the people `labels`, gave `projection`."""
 
-    def ready_block(self, size: int, weight: float) -> BlockModel:
-        """The model of a block of `size` features that are matched as they are."""
+    def ready_block(self, size: int, weight: float, usual_likeness: float) -> BlockModel:
+        """The model of a block of `size` features, at length 1, that are matched as they are."""
         zeros = np.zeros(size, np.float32)
-        return BlockModel(Projection(Scaling(zeros)), weight, centre=zeros, origin=zeros)
+        return BlockModel(Projection(Scaling(zeros)), weight, zeros, zeros, usual_likeness=usual_likeness)
 
     def fit_lone_block(self, block: BlockModel, stranger_distance: float | None) -> BlockModel:
         """`block`, made fit for a gallery in which it tells nobody apart, as in a gallery of one person."""
@@ -161,20 +164,19 @@ class CosineMatcher(Matcher):
 
     def probe(self, model: Sequence[BlockModel], templates: Array) -> Array:
         projections, residuals = np.split(templates.mean(axis=0), [-len(model)])
-        trust = _trust(model, residuals)
-        return self._normalised(model, projections, residuals, trust)
+        lengths = np.hypot(_lengths(model, projections), residuals)
+        lengths[[block.usual_likeness > 0 for block in model]] = 1
+        return _scaled(model, projections, lengths / _trust(model, residuals))
 
     def reference(self, model: Sequence[BlockModel], templates: Array) -> Array:
-        return self._normalised(model, templates.mean(axis=0)[: -len(model)], residuals=0, trust=1)
-
-    def _normalised(
-        self, model: Sequence[BlockModel], projections: Array, residuals: Array | float, trust: Array | float
-    ) -> Array:
-        """One row, with each block at the length that makes an inner product the score."""
-        sizes = [len(block.origin) for block in model]
-        lengths = np.sqrt(np.add.reduceat(projections**2, np.cumsum(sizes) - sizes) + residuals**2)
-        factors = trust * np.sqrt([block.weight for block in model]) / np.where(lengths > 0, lengths, 1)
-        return np.asarray(projections * np.repeat(factors, sizes), np.float32)[None]
+        projections = templates.mean(axis=0)[: -len(model)]
+        lengths, start = _lengths(model, projections), 0
+        for index, block in enumerate(model):
+            if block.usual_likeness:
+                own = templates[:, start : start + len(block.origin)]
+                lengths[index] = steady_length(own, block.usual_likeness)
+            start += len(block.origin)
+        return _scaled(model, projections, lengths)
 
     def unbounded(self, scores: Array) -> Array:
         """Fisher's z-transformation."""
@@ -217,6 +219,20 @@ class NearestMatcher(Matcher):
 
 
 MATCHERS = {matcher.name: matcher for matcher in (CosineMatcher(), NearestMatcher())}
+
+
+def _lengths(model: Sequence[BlockModel], projections: Array) -> Array:
+    """The length of each block's part of `projections`."""
+    sizes = [len(block.origin) for block in model]
+    return np.asarray(np.sqrt(np.add.reduceat(projections**2, np.cumsum(sizes) - sizes)))
+
+
+def _scaled(model: Sequence[BlockModel], projections: Array, lengths: Array) -> Array:
+    """One row, with each block over its length and weighted, so that an inner product is the score."""
+    factors = np.sqrt([block.weight for block in model]) / np.where(lengths > 0, lengths, 1)
+    return np.asarray(projections * np.repeat(factors, [len(block.origin) for block in model]), np.float32)[
+        None
+    ]
 
 
 def _trust(model: Sequence[BlockModel], residuals: Array) -> Array:

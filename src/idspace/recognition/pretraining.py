@@ -1,5 +1,6 @@
 """`pretrain`: labelled recordings to a model file."""
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Unpack
 
@@ -92,14 +93,14 @@ def pretrain(
         reader = _Reader(settled, ReadOptions(**options))
         people = reader.by_person(recordings)
         try:
-            model = fit_streaming(parsed, settled, people, reader.observe)
+            model = fit_streaming(parsed, settled, people, reader.observe, refuse=reader.refuse)
         except IdspaceError as error:
-            if len(reader.result.people) < 2 and reader.result.failures:
-                first = reader.result.failures[0]
+            if len(reader.used) < 2 and reader.failures:
+                first = reader.failures[0]
                 error.cause += f"; the first that failed is {first.recording}: {first.error}"
             raise
     MODEL.write(path, Pretrained(settled, model).to_bytes())
-    return replace(reader.result, notes=notes)
+    return Pretraining(dict(reader.used), reader.failures, notes)
 
 
 class _Reader:
@@ -108,7 +109,8 @@ class _Reader:
     def __init__(self, kind: Kind[Any], options: ReadOptions) -> None:
         self._kind = kind
         self._options = options
-        self.result = Pretraining()
+        self.used: Counter[str] = Counter()  # recordings, by person
+        self.failures: list[Failure] = []
 
     def by_person(self, recordings: list[Recording]) -> list[list[Recording]]:
         """Each person's recordings, in the order of the people's names."""
@@ -120,13 +122,16 @@ class _Reader:
                 people.setdefault(person, []).append(replace(recording, person=person))
             else:
                 cause = recording.cause if isinstance(recording, UnreadableRecording) else NO_PERSON
-                self.result.failures.append(Failure(recording.name, cause))
+                self.failures.append(Failure(recording.name, cause))
         return [people[person] for person in sorted(people)]
 
     def observe(self, recordings: list[Recording]) -> list[Observation]:
         outcomes = observe_all(recordings, self._kind, self._options)
-        self.result.failures += [each for each in outcomes if isinstance(each, Failure)]
+        self.failures += [each for each in outcomes if isinstance(each, Failure)]
         observations = [each for each in outcomes if isinstance(each, Observation)]
-        for person in (str(each.person) for each in observations):
-            self.result.people[person] = self.result.people.get(person, 0) + 1
+        self.used.update(str(each.person) for each in observations)
         return observations
+
+    def refuse(self, observation: Observation, cause: str) -> None:
+        self.failures.append(Failure(observation.name, cause))
+        self.used -= Counter([str(observation.person)])

@@ -1,8 +1,8 @@
 """Fitting a method on any number of people, a batch at a time, in memory that does not grow with them."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import filterfalse
 from typing import Any, TypeVar
 
 import numpy as np
@@ -46,16 +46,22 @@ def can_stream(method: Method) -> bool:
     return method.subspace is not None and method.subspace.fits_scatters
 
 
+def _note_refusal(observation: Observation, cause: str) -> None:
+    note(f"{observation.name} is left out: {cause}")
+
+
 def fit_streaming(
     method: Method,
     kind: Kind[Any],
     people: Sequence[Sequence[Item]],
     observe: Observe[Item],
     cache: BlockCache | None = None,
+    refuse: Callable[[Observation, str], None] = _note_refusal,
 ) -> Model:
     """Learn a model from every recording of `people`, with the tail of those who were held out at first.
 
-    `observe` turns a batch of items into their observations. Only a `cache` keeps anything of a batch.
+    `observe` turns a batch of items into their observations, and `refuse` is told why one of those cannot
+    be used. Only a `cache` keeps anything of a batch.
     """
     held_out = range(HELD_OUT_EVERY - 1, len(people), HELD_OUT_EVERY)[:MOST_HELD_OUT]
     early = [own for index, own in enumerate(people) if index not in held_out]
@@ -67,7 +73,7 @@ def fit_streaming(
     templates: list[Array] = []
     for batch, is_held_out in tracked(batches, "Pretraining"):
         with as_one_step():
-            observations, batch_cache = learner.usable(observe(batch)), cache or BlockCache()
+            observations, batch_cache = learner.usable(observe(batch), refuse), cache or BlockCache()
             if is_held_out and (judge or learner.people > 1):
                 judge = judge or learner.model()
                 probed = _some_of_each_person(observations)
@@ -89,11 +95,12 @@ def _weights_among(model: Model, unseen: list[Observation], templates: list[Arra
     """The blocks' shares, from each person's first observation as a probe against their others."""
     people = group_members(np.array([each.person for each in unseen]))
     probed = [own[0] for own in people if len(own) > 1]
-    sides = np.setdiff1d(range(len(unseen)), probed), probed
-    enrolled, probes = (
-        ([unseen[index] for index in side], [templates[index] for index in side]) for side in sides
-    )
-    trials = [block_scores(model, *enrolled, *probes)] if probed else []
+    enrolled = np.setdiff1d(range(len(unseen)), probed).tolist()
+
+    def some(indices: list[int]) -> tuple[list[Observation], list[Array]]:
+        return [unseen[index] for index in indices], [templates[index] for index in indices]
+
+    trials = [block_scores(model, *some(enrolled), *some(probed))] if probed else []
     return fisher_weights(trials, [block.weight for block in model.blocks])
 
 
@@ -105,19 +112,21 @@ class _Learner:
         self._method = method
         self._kind = kind
         self.people = 0
-        self._sizes: list[int] = []
-        # For each block that is not ready as it is:
+        self._ready: dict[int, BlockModel] = {}  # the blocks that are matched as they are
+        # For each of the others:
         self._scatters: dict[int, Scatters] = {}
         self._means: dict[int, Array] = {}  # of the first people
 
-    def usable(self, observations: list[Observation]) -> list[Observation]:
-        """Those of `observations` that cover the model's layout. The others are named in a note."""
+    def usable(
+        self, observations: list[Observation], refuse: Callable[[Observation, str], None]
+    ) -> list[Observation]:
+        """Those of `observations` that cover the model's layout."""
         if self._layout is None and observations:
             self._settle(observations)
         usable = []
         for observation in observations:
             if cause := why_not_covered(self._kind, observation.layout, self._layout or ()):
-                note(f"{observation.name} is left out: {cause}")
+                refuse(observation, cause)
             else:
                 usable.append(observation)
         return usable
@@ -126,9 +135,11 @@ class _Learner:
         if not observations:
             return
         training = TrainingSet(self._method.features, observations, [], cache)
-        self._sizes = [training.size(index) for index in range(training.block_count)]
         self.people += len({each.person for each in observations})
-        for index in filterfalse(self._method.features.is_ready, range(training.block_count)):
+        for index in range(training.block_count):
+            if self._method.features.is_ready(index):
+                self._ready.setdefault(index, training.ready_block(index, 0, self._method.matcher))
+                continue
             block = training.block(index)
             if index not in self._scatters:
                 self._scatters[index] = Scatters(self._method.parameters()["balanced"])
@@ -150,13 +161,13 @@ class _Learner:
         if self._layout is None or self.people < 2:
             raise IdspaceError("pretraining needs usable recordings of at least 2 people")
         features = self._method.features
-        shares = block_shares(features, len(self._sizes))
+        shares = block_shares(features, len(self._ready) + len(self._scatters))
         blocks = [self._block_model(index, share) for index, share in enumerate(shares)]
         return Model(features, self._layout, blocks, self._method.matcher)
 
     def _block_model(self, index: int, share: float) -> BlockModel:
-        if index not in self._scatters:
-            return self._method.matcher.ready_block(self._sizes[index], share)
+        if index in self._ready:
+            return replace(self._ready[index], weight=share)
         estimator: Any = self._method.new_subspace()
         limit_components(estimator, self.people)
         with training_of(self._method):
@@ -169,7 +180,7 @@ def _batches(people: Sequence[Sequence[Item]]) -> Iterator[list[Item]]:
     """Batches of whole people. One who fills several is dealt out over them, and counts once in each."""
     batch: list[Item] = []
     for own in people:
-        parts = -(-len(own) // BATCH)
+        parts = math.ceil(len(own) / BATCH)
         for part in (own[first::parts] for first in range(parts)):
             if len(batch) + len(part) > BATCH:
                 yield batch

@@ -102,7 +102,7 @@ class Trainer:
         features = self._method.features
         training = TrainingSet(features, observations, self._unlabelled, self._cache)
         blocks = [
-            self._method.matcher.ready_block(training.size(index), share)
+            training.ready_block(index, share, self._method.matcher)
             if features.is_ready(index)
             else self._fit_block(index, training.block(index), share)
             for index, share in enumerate(self.weights or block_shares(features, training.block_count))

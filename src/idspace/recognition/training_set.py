@@ -9,6 +9,8 @@ from idspace.arrays import Array, group_means, group_members, owners, spread_out
 from idspace.kinds.features import Features
 from idspace.kinds.observation import AnyObservation
 from idspace.recognition.blocks import BlockCache, Blocks
+from idspace.recognition.likeness import usual_likeness
+from idspace.recognition.matchers import BlockModel, Matcher
 
 ObservationT = TypeVar("ObservationT", bound=AnyObservation)
 
@@ -64,6 +66,7 @@ class TrainingSet:
         unlabelled: Sequence[AnyObservation],
         cache: BlockCache,
     ) -> None:
+        self._features = features
         self._labels = np.unique([str(each.person) for each in observations], return_inverse=True)[1]
         self._labelled = _thinned(cache.blocks(features, observations), MOST_SAMPLES)
         self._unlabelled = _thinned(cache.blocks(features, unlabelled), MOST_UNLABELLED)
@@ -72,9 +75,11 @@ class TrainingSet:
         self._copies = cache.augmented(features, [observations[index] for index in self._originals])
         self.block_count = len(self._labelled[0])
 
-    def size(self, index: int) -> int:
-        """The number of features in one block."""
-        return int(self._labelled[0][index].shape[1])
+    def ready_block(self, index: int, weight: float, matcher: Matcher) -> BlockModel:
+        """The model of a block that is matched as it is."""
+        means = np.stack([blocks[index].mean(axis=0) for blocks in self._labelled])
+        likeness = 0 if self._features.has_known_scores else usual_likeness(means, self._labels)
+        return matcher.ready_block(means.shape[1], weight, likeness)
 
     def block(self, index: int) -> TrainingBlock:
         """The training data of one block."""

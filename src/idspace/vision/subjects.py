@@ -11,7 +11,7 @@ BACKGROUND = 0.4  # a face under this share of the largest one's size is no riva
 HALF_PROMINENCE = 0.2  # the distance from the middle, in sides of the picture, that halves a face's claim
 # A face this far aside or down leaves room in the middle for a subject whom the detector has missed.
 ASIDE_IN_WIDTHS, ASIDE_IN_FACES = 0.2, 0.5
-BRIEF = 0.5  # a face that is seen for under this share of the time of another is no rival to it
+BRIEF = 0.5  # a face seen for under this share of the subject's time is no rival, unless it is larger
 
 
 class Presence(NamedTuple):
@@ -38,11 +38,7 @@ def by_prominence(faces: Sequence[Presence]) -> list[int]:
 
 def doubt_about(subject: Presence, others: Sequence[Presence]) -> str | None:
     """Why `subject` is not clearly the main subject, if it is not."""
-    rivals = [
-        other
-        for other in others
-        if other.size >= BACKGROUND * subject.size and other.seconds >= BRIEF * subject.seconds
-    ]
+    rivals = [other for other in others if _is_rival(other, subject)]
     if any(
         subject.size < CLEARLY_LARGER * other.size or other.distance < subject.distance for other in rivals
     ):
@@ -51,3 +47,9 @@ def doubt_about(subject: Presence, others: Sequence[Presence]) -> str | None:
     if np.hypot(subject.across, max(subject.down, 0)) > max(ASIDE_IN_WIDTHS, ASIDE_IN_FACES * subject.size):
         return "the face that was found is far from the middle, and may be a bystander's"
     return None
+
+
+def _is_rival(other: Presence, subject: Presence) -> bool:
+    if other.seconds < BRIEF * subject.seconds:
+        return other.size > CLEARLY_LARGER * subject.size
+    return other.size >= BACKGROUND * subject.size

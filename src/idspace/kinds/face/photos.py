@@ -46,14 +46,10 @@ def observe_photo(
     main = faces[choice.order[0]]
     yield replace(_observation(recording.content, photo, main, reader), doubt=choice.doubt)
     if subject is None:
-        for box in every_face(photo.pixels, reader, framing):
+        every_face = _faces_in(photo.pixels, reader, framing, least_share=0)
+        for box in sorted(every_face, key=lambda box: box.x):
             if not box.overlaps(main):
                 yield _observation(recording.content, photo, box, reader)
-
-
-def every_face(image: Array, reader: FaceReader, framing: str | None) -> list[Box]:
-    """The faces of a photo, from the left."""
-    return sorted(_faces_in(image, reader, framing, least_share=0), key=lambda box: box.x)
 
 
 def framings_of(

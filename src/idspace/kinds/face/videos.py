@@ -73,10 +73,6 @@ def _pattern_of(samples: Faces) -> Array:
 
 def _box_halfway(track: Track[Faces]) -> Box:
     sightings = [*track.kept, track.last]
-    halfway, times = (sightings[0].time + sightings[-1].time) / 2, [each.time for each in sightings]
-    return Box(
-        *(
-            float(np.interp(halfway, times, values))
-            for values in zip(*(each.box for each in sightings), strict=True)
-        )
-    )
+    times, boxes = [each.time for each in sightings], np.array([each.box for each in sightings])
+    halfway = (times[0] + times[-1]) / 2
+    return Box(*(float(np.interp(halfway, times, values)) for values in boxes.T))
