@@ -1,5 +1,7 @@
 """The `idspace` command: arguments, tables and progress. Each command loads only what it needs."""
 
+import atexit
+import gc
 import logging
 import warnings
 from argparse import Namespace
@@ -33,6 +35,9 @@ PRINTING_COMMANDS = {"identify", "list", "inspect", "evaluate", "scores"}
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command line, and return its exit status."""
+    if argv is None:  # this process is the command, and not a program that calls it
+        # Searching all modules for garbage at exit would take a tenth of a short run.
+        atexit.register(gc.freeze)
     with guarded_streams():
         arguments = parser().parse_args(argv)
         status = _status_of(arguments)

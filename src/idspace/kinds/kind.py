@@ -141,7 +141,11 @@ class Kind(ABC, Generic[SamplesT]):
     def features_type(self, name: str) -> type[Features[SamplesT]]:
         """The class called `name` among this kind's features, which is how a stored model names its own."""
         usual = self.default_features(), self.pretraining_features(), self.paper_features()
-        return {type(each).__name__: type(each) for each in (*usual, *self.baselines().values())}[name]
+        types = {type(each).__name__: type(each) for each in usual}
+        # Baselines are seldom used, and may take time to import.
+        return (
+            types.get(name) or {type(each).__name__: type(each) for each in self.baselines().values()}[name]
+        )
 
     def covers(self, layout: Layout, wanted: Layout) -> bool:
         """Whether samples of `layout` can give the features of a model that was fitted on `wanted`."""

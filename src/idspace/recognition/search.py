@@ -6,7 +6,6 @@ is kept of each group, and only the best few groups are scored again.
 
 import os
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -57,6 +56,8 @@ def _search(probes: Array, rows: Array, count: int) -> tuple[Array, Array]:
 
 def _group_maxima(probes: Array, rows: Array) -> Array:
     """Each probe's highest inner product in each group, of shape (probes, groups)."""
+    from concurrent.futures import ThreadPoolExecutor
+
     from threadpoolctl import threadpool_limits
 
     if len(probes) == 1:  # this is bound by memory, and BLAS already reads it on every core

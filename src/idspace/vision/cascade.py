@@ -7,6 +7,7 @@ the box.
 
 from collections.abc import Iterator
 from functools import cache
+from importlib import resources
 from typing import Any, NamedTuple
 
 import cv2
@@ -219,7 +220,7 @@ def _firing_windows(image: Array, largest: int, step: int = 1) -> list[Box]:
 
 @cache
 def _cascade() -> Any:
-    from skimage.data import lbp_frontal_face_cascade_filename
     from skimage.feature import Cascade
 
-    return Cascade(lbp_frontal_face_cascade_filename())
+    # skimage.data has a function for this path, but it imports a downloader, which takes 60 ms.
+    return Cascade(str(resources.files("skimage.data") / "lbpcascade_frontalface_opencv.xml"))

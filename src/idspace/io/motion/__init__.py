@@ -1,7 +1,7 @@
 """Motion capture files to joint positions in metres."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
@@ -9,26 +9,21 @@ import numpy as np
 
 from idspace.errors import InputError, reading
 from idspace.io.limits import check_motion_size
-from idspace.io.motion.amc import read_amc
-from idspace.io.motion.bvh import read_bvh
-from idspace.io.motion.c3d import read_c3d
 from idspace.io.motion.markers import choose_subject, drop_wild, fill_gaps, mark_lost
 from idspace.io.motion.model import FARTHEST, Motion, Skeleton
-from idspace.io.motion.tables import looks_like_joint_table, read_joint_table
-from idspace.io.motion.trc import read_trc
+from idspace.io.motion.tables import looks_like_joint_table
 from idspace.io.motion.units import choose_unit, metres
 from idspace.notes import note
 
 __all__ = ["READERS", "Motion", "Skeleton", "checked_motion", "looks_like_joint_table", "read_motion"]
 
-READERS: dict[str, Callable[[Path], Motion]] = {
-    ".amc": read_amc,
-    ".bvh": read_bvh,
-    ".c3d": read_c3d,
-    ".trc": read_trc,
-    ".csv": read_joint_table,
-    ".tsv": read_joint_table,
-    ".txt": read_joint_table,
+# The module and function of each format's reader. Only the one that is needed is imported.
+READERS = {
+    ".amc": ("amc", "read_amc"),
+    ".bvh": ("bvh", "read_bvh"),
+    ".c3d": ("c3d", "read_c3d"),
+    ".trc": ("trc", "read_trc"),
+    **dict.fromkeys([".csv", ".tsv", ".txt"], ("tables", "read_joint_table")),
 }
 LOWEST_RATE, HIGHEST_RATE = 1, 10_000  # frames a second
 
@@ -66,7 +61,9 @@ def read_motion(
     with reading(path), np.errstate(all="ignore"):  # damaged numbers overflow, and are dealt with below
         if path.suffix.lower() not in READERS:
             raise InputError(f"not a motion file: its name must end in {', '.join(READERS)}")
-        return _cleaned(READERS[path.suffix.lower()](path), unit, rate, subject)
+        module, function = READERS[path.suffix.lower()]
+        read = getattr(import_module(f"{__name__}.{module}"), function)
+        return _cleaned(read(path), unit, rate, subject)
 
 
 def checked_motion(
