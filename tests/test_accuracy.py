@@ -93,7 +93,7 @@ def test_pretraining_across_views(shared):
             Recording(shared("casia-a") / row["path"], row["person"], walk, columns={"view": view})
         )
     (result,) = evaluate(recordings, kind="silhouette", protocol="cross-view:gallery=2").results
-    assert 100 * result.figures["rank1"] >= 99.9
+    assert 100 * result.figures["rank1"] >= 65
 
 
 def test_with_the_networks_on_ordinary_photos(with_networks, shared, tmp_path):

@@ -48,8 +48,8 @@ def test_a_tree_gives_the_tables_and_the_heat_map(tree, tmp_path, run):
     assert done.status == 0 and "Rank-1 by probe view" in done.out
     assert (tmp_path / "views.csv").read_text().splitlines() == [
         "Method,Probes,0,18,108,Mean",
-        "default,cl,100.0,100.0,50.0,83.3",
         "default,nm,100.0,100.0,100.0,100.0",
+        "default,cl,100.0,100.0,50.0,83.3",
     ]
     assert "18 & 100.0 & 100.0 & 50.0" in (tmp_path / "views-cl.tex").read_text()
     assert "Across views: cl" in (tmp_path / "r.html").read_text()

@@ -44,6 +44,8 @@ class Kind(ABC, Generic[SamplesT]):
     settings : mapping
         What was settled about reading its recordings, which a gallery or a pretrained model remembers.
         The values are what JSON holds. "networks" says whether it uses its networks.
+    networks_folder : Path or None
+        Where its networks are, once `with_networks_checked` has found them.
     preview_height : float
         The height of what `preview` draws, in inches.
     """
@@ -55,6 +57,7 @@ class Kind(ABC, Generic[SamplesT]):
     optional_networks: ClassVar[tuple[str, ...]] = ()
     preview_height: ClassVar[float] = 3
     settings: Mapping[str, Any] = {}
+    networks_folder: Path | None = None
 
     def with_settings(self, settings: Mapping[str, Any]) -> Self:
         """This kind with further settings. One that it has already cannot change."""
@@ -78,6 +81,15 @@ class Kind(ABC, Generic[SamplesT]):
         if not in_place:
             log.info(f"{self.name} recordings are recognised far better with networks: {networks.HOW_TO_GET}")
         return self.with_settings({"networks": in_place})
+
+    def with_networks_checked(self) -> Self:
+        """This kind with the folder of any networks that it uses, since a worker's environment may differ."""
+        if not self.uses_networks:
+            return self
+        networks.require(self.optional_networks)
+        checked = copy(self)
+        checked.networks_folder = networks.folder()
+        return checked
 
     @property
     def uses_networks(self) -> bool:

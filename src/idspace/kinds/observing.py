@@ -9,7 +9,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from idspace import networks
 from idspace.errors import Failure, InputError, reading
 from idspace.io.recordings import Recording, UnreadableRecording
 from idspace.kinds.kind import Kind
@@ -54,8 +53,8 @@ def observe_people(
 
 def prepared(kind: Kind[Any], recordings: Sequence[Recording]) -> Kind[Any]:
     """`kind`, with what `recordings` settle as a set. If it lacks its networks, this is where it says so."""
-    if recordings and kind.uses_networks:
-        networks.require(kind.optional_networks)
+    if recordings:
+        kind = kind.with_networks_checked()
     with collecting_notes():  # each recording's notes are given when it is observed
         return kind.with_settings(kind.settings_for(recordings))
 

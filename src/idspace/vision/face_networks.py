@@ -3,12 +3,14 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 
 from idspace.arrays import Array, unit
+from idspace.errors import InputError
 from idspace.networks import NETWORKS
 from idspace.vision.geometry import HALF_PIXEL, Box
 
@@ -29,7 +31,7 @@ NO_BYTES = np.empty(0, np.uint8)
 _loaded = threading.local()  # a network keeps its input between calls, so each thread needs its own
 
 
-def find_faces(image: Array) -> list[Box]:
+def find_faces(image: Array, folder: Path) -> list[Box]:
     """Find every face in an RGB `image`, as the box whose crop best puts its five points in their places."""
     zoom = np.clip(max(image.shape[:2]), SMALLEST_SEARCHED, LARGEST_SEARCHED) / max(image.shape[:2])
     width, height = (max(1, round(zoom * side)) for side in image.shape[1::-1])
@@ -37,16 +39,16 @@ def find_faces(image: Array) -> list[Box]:
         image, (width, height), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_LINEAR
     )
 
-    detector = _detector()
+    detector = _detector(folder)
     detector.setInputSize((width, height))
     _, rows = detector.detect(cv2.cvtColor(searched, cv2.COLOR_RGB2BGR))
     # A row holds a rectangle, the x and y of the five points, and a score.
     return [] if rows is None else [_box_of((row[4:14:2] + 1j * row[5:14:2]) / zoom) for row in rows]
 
 
-def embedding_of(crop: Array) -> Array:
+def embedding_of(crop: Array, folder: Path) -> Array:
     """SFace's 128 numbers, at length 1, for an aligned RGB `crop`."""
-    describer = _describer()
+    describer = _describer(folder)
     # The file lists its weights as further inputs, so the true one must be named.
     describer.setInput(cv2.dnn.blobFromImage(crop), "data")
     return unit(describer.forward()[0])
@@ -63,26 +65,29 @@ def _box_of(points: Array) -> Box:
     return Box(centre.real + HALF_PIXEL, centre.imag + HALF_PIXEL, float(size), float(tilt))
 
 
-def _detector() -> Any:
+def _detector(folder: Path) -> Any:
     if not hasattr(_loaded, "detector"):
         with _quietly():
             size = LARGEST_SEARCHED, LARGEST_SEARCHED
             _loaded.detector = cv2.FaceDetectorYN.create(
-                "onnx", _bytes_of("yunet"), NO_BYTES, size, LEAST_SCORE
+                "onnx", _bytes_of("yunet", folder), NO_BYTES, size, LEAST_SCORE
             )
     return _loaded.detector
 
 
-def _describer() -> Any:
+def _describer(folder: Path) -> Any:
     if not hasattr(_loaded, "describer"):
         with _quietly():
-            _loaded.describer = cv2.dnn.readNetFromONNX(_bytes_of("sface"))
+            _loaded.describer = cv2.dnn.readNetFromONNX(_bytes_of("sface", folder))
     return _loaded.describer
 
 
-def _bytes_of(name: str) -> Array:
+def _bytes_of(name: str, folder: Path) -> Array:
     """OpenCV is given bytes, since on Windows it cannot open a path with letters beyond ASCII."""
-    return np.fromfile(NETWORKS[name].path, np.uint8)
+    path = folder / NETWORKS[name].file
+    if not path.is_file():
+        raise InputError(f"the machine that read it has no network at {path}")
+    return np.fromfile(path, np.uint8)
 
 
 @contextmanager

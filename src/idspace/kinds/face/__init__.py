@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import SubFigure
 
     from idspace.io.images import Photo
+    from idspace.kinds.face.alignment import FaceReader
 
 PICTURE_SIDE = 900  # pixels that the shorter side of a drawn photo keeps at least
 
@@ -44,20 +45,18 @@ class FaceKind(Kind[Faces]):
         )
 
     def settings_for(self, recordings: Sequence[Recording]) -> Mapping[str, Any]:
-        from idspace.kinds.face.alignment import FaceReader
         from idspace.kinds.face.photos import framings_of
 
-        return framings_of(recordings, FaceReader(self.uses_networks), self.settings)
+        return framings_of(recordings, self._reader(), self.settings)
 
     def observe(self, recording: Recording, options: ReadOptions) -> Iterator[Observation]:
-        from idspace.kinds.face.alignment import FaceReader
         from idspace.kinds.face.photos import observe_photo
 
         if _is_video(recording):
             from idspace.kinds.face.videos import observe_video
 
-            return observe_video(recording.content, FaceReader(self.uses_networks), options)
-        return observe_photo(recording, FaceReader(self.uses_networks), options.subject, self.settings)
+            return observe_video(recording.content, self._reader(), options)
+        return observe_photo(recording, self._reader(), options.subject, self.settings)
 
     def summary(self, details: Mapping[str, Any]) -> str:
         if "box" not in details:
@@ -88,6 +87,11 @@ class FaceKind(Kind[Faces]):
         from idspace.kinds.face.features import WaveletFace
 
         return WaveletFace()
+
+    def _reader(self) -> "FaceReader":
+        from idspace.kinds.face.alignment import FaceReader
+
+        return FaceReader(self.networks_folder or self.with_networks_checked().networks_folder)
 
 
 def _is_video(recording: Recording) -> bool:

@@ -1,6 +1,7 @@
 """Finding faces with either detector, and cutting them out as samples."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -23,21 +24,29 @@ LEAST_LANDMARK_AREA = 10  # square pixels, of the triangle of the eyes and the m
 class FaceReader:
     """Finds and describes faces with the networks, in RGB images, or else with the cascade, in grey ones."""
 
-    networks: bool
+    folder: Path | None  # of the networks, if they are used
+
+    @property
+    def networks(self) -> bool:
+        return self.folder is not None
 
     def find(self, image: Array, least_share: float = 0) -> list[Box]:
         """The faces in `image`. Those under `least_share` of the largest one's size may be left out."""
-        return face_networks.find_faces(image) if self.networks else cascade.find_faces(image, least_share)
+        return (
+            face_networks.find_faces(image, self.folder)
+            if self.folder
+            else cascade.find_faces(image, least_share)
+        )
 
     def sample(self, image: Array, matrix: Array) -> Faces:
         """The face that the affine `matrix` maps from `image` into a sample."""
-        if not self.networks:
+        if self.folder is None:
             return Faces(warp(image, matrix, (WIDTH, HEIGHT))[None])
         # SFace's crop is a sample with a margin on either side.
         margin, side = round(face_networks.CROP_BOX.x - SAMPLE_BOX.x), face_networks.CROP_SIDE
         colour = warp(image, matrix + np.array([[0, 0, margin], [0, 0, 0]]), (side, side))
         face = in_grey(colour[:, margin : margin + WIDTH])
-        return Faces(face[None], colour[None], face_networks.embedding_of(colour)[None])
+        return Faces(face[None], colour[None], face_networks.embedding_of(colour, self.folder)[None])
 
 
 def in_grey(image: Array) -> Array:
