@@ -53,8 +53,9 @@ def observe_people(
 
 def prepared(kind: Kind[Any], recordings: Sequence[Recording]) -> Kind[Any]:
     """`kind`, with what `recordings` settle as a set. If it lacks its networks, this is where it says so."""
-    if recordings:
-        kind = kind.with_networks_checked()
+    if not recordings:
+        return kind
+    kind = kind.with_networks_checked()
     with collecting_notes():  # each recording's notes are given when it is observed
         return kind.with_settings(kind.settings_for(recordings))
 
