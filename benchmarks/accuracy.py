@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections import Counter
 from dataclasses import replace
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,12 @@ from idspace import subspace
 from idspace.evaluation import evaluate
 from idspace.io import read_image
 from idspace.io.manifests import read_manifest
+from idspace.kinds.silhouette.finding import figures_in
+from idspace.kinds.silhouette.gathering import distance
+from idspace.kinds.silhouette.walkers import Walker
+from idspace.kinds.silhouette.walks import judge
+from idspace.networks import folder
+from idspace.vision.figure_tracks import tracks_of
 
 SIZES = 1, 2, 3, 10, 25
 
@@ -173,8 +180,26 @@ def open_set_row(title, recordings, **settings):
     row(title, *cells, *[""] * (len(SIZES) - len(cells)))
 
 
+def passes(data):
+    """How often two passes are wrongly joined or kept apart. Only those of one scene are compared."""
+    header("kth", "Pairs of one person kept apart, %", "Pairs of two people joined, %")
+    for title, networks in (("without networks", None), ("with networks", folder())):
+        found = [
+            (recording.path.name, recording.person, Walker(track))
+            for recording in read_manifest(data / "kth/all.csv")
+            for track in map(judge, tracks_of(figures_in(recording.path, None, networks)))
+            if track.walks
+        ]
+        joined = {True: [], False: []}
+        for (scene, person, walker), (other_scene, other_person, other) in combinations(found, 2):
+            if scene == other_scene:
+                walker.stays = []  # the two videos' clocks have nothing to do with each other
+                joined[person == other_person].append(distance(walker, other) < 1)
+        row(title, f"{100 - 100 * np.mean(joined[True]):.1f}", f"{100 * np.mean(joined[False]):.1f}")
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for case in (estimators, unlabelled, thresholds, faces, pretrained):
+    for case in (estimators, unlabelled, thresholds, faces, pretrained, passes):
         if case.__name__ in (sys.argv[2:] or [case.__name__]):
             case(Path(sys.argv[1]))

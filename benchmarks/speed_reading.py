@@ -1,6 +1,8 @@
 """Files to samples and features."""
 
+import os
 from pathlib import Path
+from unittest import mock
 
 import av
 import cv2
@@ -18,7 +20,7 @@ from idspace.features import GaborFeatures
 from idspace.io import read_motion
 from idspace.io.recordings import Recording
 from idspace.kinds import ReadOptions, get_kind
-from idspace.networks import NETWORKS
+from idspace.networks import FOLDER_VARIABLE, NETWORKS
 from idspace.vision.face_networks import CROP_POINTS
 
 
@@ -103,6 +105,7 @@ def mog2(path):
                 )
 
 
+@mock.patch.dict(os.environ, {FOLDER_VARIABLE: "no-networks"})
 def video():
     for size, passes in (((160, 120), 4), ((160, 120), 40), ((1920, 1080), 2)):
         write_video(Path("walk.mp4"), filmed(walker_masks(0, 0, size, passes)))
@@ -113,6 +116,48 @@ def video():
             ours,
             "OpenCV MOG2",
             best(lambda: mog2("walk.mp4"), 5),
+        )
+
+
+def both_networks_on_every_frame(path):
+    """The plain way to run the pair, with the same runtime and threads. It goes no further than masks."""
+    from ai_edge_litert.interpreter import Interpreter
+
+    def loaded(name):
+        network = Interpreter(str(NETWORKS[name].path), num_threads=cv2.getNumberOfCPUs())
+        network.allocate_tensors()
+        return network
+
+    def run(network, pixels, output):
+        network.set_tensor(network.get_input_details()[0]["index"], pixels[None])
+        network.invoke()
+        return network.get_tensor(network.get_output_details()[output]["index"])
+
+    detector, landmarks = loaded("pose_detector"), loaded("pose_landmarks")
+    with av.open(path) as container:
+        container.streams.video[0].codec_context.thread_type = "AUTO"
+        for frame in container.decode(video=0):
+            image = frame.to_ndarray(format="rgb24")
+            run(detector, cv2.resize(image, (224, 224)) / np.float32(127.5) - 1, 0)
+            run(landmarks, cv2.resize(image[:, : len(image)], (256, 256)) / np.float32(255), 2)
+
+
+def video_networks():
+    """A walker who is in view throughout, and one who comes and goes."""
+    if any(network.state() != "in place" for network in NETWORKS.values()):
+        return alone("Video with the networks", "they are not in place")
+    in_view = [mask for mask in walker_masks(0, 0, (1920, 1080), 4) if mask[:300].any()]
+    for case, masks in (("always in view", in_view), ("coming and going", walker_masks(0, 0, (1920, 1080)))):
+        write_video(Path("walk.mp4"), filmed(masks))
+        assert idspace.inspect("walk.mp4")[0]["samples"]
+        with av.open("walk.mp4") as container:
+            frames = container.streams.video[0].frames
+        ours = best(lambda: idspace.inspect("walk.mp4"))
+        beside(
+            f"Video to samples with networks, 1920x1080, {case}: {frames / ours:.0f} frames a second",
+            ours,
+            "both networks on every frame",
+            best(lambda: both_networks_on_every_frame("walk.mp4")),
         )
 
 
@@ -177,4 +222,4 @@ def face_networks():
     alone("The same on every core", duration(best(lambda: gallery.identify(files * 5)) / 500))
 
 
-CASES = motion, gabor, video, faces, face_networks
+CASES = motion, gabor, video, video_networks, faces, face_networks

@@ -7,6 +7,10 @@ import numpy as np
 
 from idspace.demo.walkers import NAMES, simulate
 from idspace.io import Motion, read_motion
+from idspace.io.recordings import Recording
+from idspace.kinds import get_kind
+from idspace.kinds.observing import prepared
+from idspace.kinds.options import ReadOptions
 from idspace.notes import collecting_notes
 
 PEOPLE = {"ana": 0, "ben": 1, "cyd": 2, "dev": 3, "eli": 4, "fay": 5}
@@ -145,3 +149,10 @@ def distances(points):
     from scipy.spatial.distance import pdist
 
     return pdist(points)
+
+
+def walkers_in(content, **options):
+    """Everyone who walks in a video or in masks, found with the networks if the test has them in place."""
+    recording = Recording(content)
+    kind = prepared(get_kind("silhouette").with_networks_in_place(), [recording])
+    return list(kind.observe(recording, ReadOptions(**options)))

@@ -8,10 +8,11 @@ import hashlib
 import os
 from collections.abc import Iterable
 from functools import lru_cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from idspace.errors import IdspaceError
+from idspace.errors import IdspaceError, InputError
 from idspace.work import listener
 
 __all__ = ["NETWORKS", "Network", "folder", "get"]
@@ -37,6 +38,8 @@ class Network(NamedTuple):
         In bytes.
     sha256 : str
         The publisher's digest.
+    query : str, optional
+        What follows the file's name in its address, to name one version of it.
     """
 
     file: str
@@ -45,6 +48,7 @@ class Network(NamedTuple):
     site: str
     size: int
     sha256: str
+    query: str = ""
 
     @property
     def path(self) -> Path:
@@ -52,7 +56,7 @@ class Network(NamedTuple):
 
     @property
     def address(self) -> str:
-        return self.site + self.file
+        return self.site + self.file + self.query
 
     def state(self) -> str:
         """Whether it is "in place", "missing" or "damaged"."""
@@ -78,6 +82,24 @@ NETWORKS = {
         10_667_852,
         "fb143eea07838aa532d1c95df5f69899974ea0140e1fba05e94204be13ed74ee",
     ),
+    "pose_detector": Network(
+        "pose_detection.tflite",
+        "finds walkers",
+        "Google MediaPipe, Apache-2.0",
+        "https://storage.googleapis.com/mediapipe-assets/modules/pose_detection/",
+        2_962_288,
+        "a63c614bef30d35947f13be361820b1e4e3bec9cfeebf4d11216a18373108e85",
+        "?generation=1782183650790966",
+    ),
+    "pose_landmarks": Network(
+        "pose_landmark_full.tflite",
+        "outlines walkers",
+        "Google MediaPipe, Apache-2.0",
+        "https://storage.googleapis.com/mediapipe-assets/modules/pose_landmark/",
+        6_440_512,
+        "e9a5c5cb17f736fafd4c2ec1da3b3d331d6edbe8a0d32395855aeb2cdfd64b9f",
+        "?generation=1782183658450386",
+    ),
 }
 
 
@@ -95,6 +117,15 @@ def folder() -> Path:
     return user_cache_path("idspace", appauthor=False)
 
 
+def what_is_lacking(names: Iterable[str]) -> str | None:
+    """How to get what these networks lack in order to run, or None if they lack nothing."""
+    wanted = [NETWORKS[name] for name in names]
+    steps = [HOW_TO_GET] * (not all(network.path.is_file() for network in wanted))
+    if any(network.path.suffix == ".tflite" for network in wanted) and not find_spec("ai_edge_litert"):
+        steps.append("the `pose` extra runs them")
+    return ", and ".join(steps) or None
+
+
 def require(names: Iterable[str]) -> None:
     """Refuse to go on unless these networks are in place."""
     for network in (NETWORKS[name] for name in names):
@@ -102,6 +133,14 @@ def require(names: Iterable[str]) -> None:
             raise IdspaceError(
                 f"this needs networks, and this one is {network.state()}: {HOW_TO_GET}", network.path
             )
+
+
+def bytes_of(name: str, folder: Path) -> bytes:
+    """A network's file in `folder`. Libraries are given bytes, since on Windows they fail on some paths."""
+    path = folder / NETWORKS[name].file
+    if not path.is_file():
+        raise InputError(f"the machine that read it has no network at {path}")
+    return path.read_bytes()
 
 
 def get() -> list[Path]:

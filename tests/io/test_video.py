@@ -8,13 +8,12 @@ from contextlib import suppress
 import av
 import numpy as np
 import pytest
+from helpers import walkers_in
 from PIL import Image
 
 from idspace import InputError
 from idspace.demo.video import filmed, walker_masks, write_video
 from idspace.io.video import read_frames
-from idspace.kinds.options import ReadOptions
-from idspace.kinds.silhouette.steps import observe_walker
 from idspace.notes import collecting_notes
 
 FRAMES = 60
@@ -129,17 +128,20 @@ def test_a_stream_that_states_no_rate_asks_for_one(tmp_path, name, codec, option
     assert notes == []
 
 
-def test_slow_motion_is_a_walk_at_the_rate_that_it_was_filmed_at(tmp_path, monkeypatch):
-    monkeypatch.setattr("idspace.demo.video.RATE", 100)
+@pytest.mark.parametrize("slowdown", [2, 4])
+def test_slow_motion_gives_the_same_steps_with_its_rate_or_with_a_note(tmp_path, monkeypatch, slowdown):
+    monkeypatch.setattr("idspace.demo.video.RATE", 25 * slowdown)
     masks = np.array(list(walker_masks(0, 0, passes=1)))
-    write_video(tmp_path / "usual.mp4", filmed(masks[::4]), rate=25)
+    write_video(tmp_path / "usual.mp4", filmed(masks[::slowdown]), rate=25)
     write_video(tmp_path / "slow.mp4", filmed(masks), rate=25)
-    usual = observe_walker(tmp_path / "usual.mp4", ReadOptions()).samples.steps
-    slow = observe_walker(tmp_path / "slow.mp4", ReadOptions(rate=100)).samples.steps
-    assert slow.shape == usual.shape
-    assert np.abs(slow.astype(int) - usual).mean() < 5  # grey levels; the two have different noise
-    with pytest.raises(InputError, match="--rate"):
-        observe_walker(tmp_path / "slow.mp4", ReadOptions())
+    usual = walkers_in(tmp_path / "usual.mp4")[0].samples
+    for rate in (25 * slowdown, None):
+        with collecting_notes() as notes:
+            slow = walkers_in(tmp_path / "slow.mp4", rate=rate)[0].samples
+        assert slow.steps.shape == usual.steps.shape
+        assert np.abs(slow.steps.astype(int) - usual.steps).mean() < 5  # grey levels; their noise differs
+        assert len(slow.frames) == pytest.approx(len(usual.frames), rel=0.2)
+        assert any("--rate" in note for note in notes) == (rate is None)
 
 
 def zipped(*names):

@@ -4,16 +4,18 @@ from itertools import chain, repeat
 import cv2
 import numpy as np
 import pytest
+from helpers import walkers_in
 from PIL import Image
 
 from idspace import Gallery, InputError
 from idspace.arrays import spread_out
 from idspace.demo.video import filmed, walker_masks, write_video
 from idspace.demo.walkers import PARENTS, simulate
-from idspace.kinds.options import ReadOptions
 from idspace.kinds.silhouette import steps as stepping
 from idspace.kinds.silhouette.features import cycle_averages
-from idspace.kinds.silhouette.walks import find_walks, frames_and_figures
+from idspace.kinds.silhouette.finding import figures_in
+from idspace.kinds.silhouette.walks import judge
+from idspace.vision.figure_tracks import tracks_of
 
 
 def masks(person=0, take=0, passes=1, size=(320, 180)):
@@ -21,7 +23,8 @@ def masks(person=0, take=0, passes=1, size=(320, 180)):
 
 
 def samples_of(path):
-    return stepping.observe_walker(path, ReadOptions()).samples
+    (walker,) = walkers_in(path)
+    return walker.samples
 
 
 def mean_of(path):
@@ -51,7 +54,7 @@ def cropped(stack):
     return [
         cv2.resize(m[y : y + h, x + w // 2 - h // 2 :][:, :h], (64, 64))
         for m, x, y, w, h in boxes
-        if 80 < x < 170
+        if 80 < x < m.shape[1] - 150
     ]
 
 
@@ -87,11 +90,10 @@ def test_the_period_is_found_from_the_side_and_from_the_front(tmp_path):
         for point, parent in zip(points[1:], PARENTS[1:], strict=True):
             cv2.line(mask, point, points[parent], 255, 9)
     for stack in (masks(), front):
-        figures = (figure for _, figure in frames_and_figures(saved(tmp_path, stack), ReadOptions()))
-        ((_, rhythm),) = find_walks(figures)
+        (walk,) = (walk for track in tracks_of(figures_in(stack, None, None)) for walk in judge(track).walks)
         positions = simulate(0, 0, 40, 25, heading=0).positions()
         swing = np.abs(np.fft.rfft(positions[:, 6, 2] - positions[:, 0, 2], 16_000))
-        assert 2 * rhythm.step == pytest.approx(16_000 / (200 + swing[200:].argmax()), rel=0.05)
+        assert 2 * walk.rhythm.step == pytest.approx(16_000 / (200 + swing[200:].argmax()), rel=0.05)
 
 
 def test_a_cycles_average_is_the_mean_of_its_two_steps(tmp_path):
@@ -138,21 +140,38 @@ def test_video_gives_the_walkers_silhouette(tmp_path, truth, name, film, options
     assert difference(mean_of(tmp_path / name), truth) < 0.2
 
 
-def test_two_walkers_at_once_are_never_blended(tmp_path, truth):
-    first, second = masks(), masks(person=3)[:, :, ::-1]
-    both = first | second
-    write_video(tmp_path / "both.mp4", filmed(both))
-    with pytest.raises(InputError, match="two or more people"):
-        samples_of(tmp_path / "both.mp4")
-    write_video(tmp_path / "then.mp4", filmed(np.concatenate([both, 0 * both[:20], first])))
-    assert difference(mean_of(tmp_path / "then.mp4"), truth) < 0.2
+def holes(shape):
+    frames, height, width = shape
+    kept = np.random.default_rng(0).random((frames, height // 4, width // 4)) < 0.6
+    return kept.repeat(4, axis=1).repeat(4, axis=2)
+
+
+def exercising(legs):
+    """Jumping jacks at the pace of a walk, or only their arms."""
+    stack = np.zeros((100, 200, 320), np.uint8)
+    for index, mask in enumerate(stack):
+        swing = (1 - np.cos(2 * np.pi * index / 20)) / 2
+        arm, leg = 0.2 + 1.9 * swing, 0.05 + 0.3 * swing * legs
+        cv2.circle(mask, (160, 40), 10, 255, cv2.FILLED)
+        cv2.line(mask, (160, 62), (160, 105), 255, 28)
+        for side in (-1, 1):
+            for (x, y), angle, length in (((12, 58), arm, 45), ((6, 110), leg, 70)):
+                end = 160 + side * round(x + length * np.sin(angle)), round(y + length * np.cos(angle))
+                cv2.line(mask, (160 + side * x, y), end, 255, 10)
+    return stack
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         (lambda stack: 0 * stack, "no moving figure"),
-        (lambda stack: stack[[60] * 50], "does not repeat a step"),
+        (lambda stack: stack[[60] * 50], "stands"),
+        (
+            lambda stack: stack * holes(stack.shape),
+            "in pieces",
+        ),
+        (lambda _: exercising(legs=True), "not shaped like a person who walks"),
+        (lambda _: exercising(legs=False), "not shaped like a person who walks"),
         (lambda stack: stack[:, :120], "never wholly in view"),
         (lambda stack: stack[0], "frames, height, width"),
     ],
@@ -160,6 +179,29 @@ def test_two_walkers_at_once_are_never_blended(tmp_path, truth):
 def test_what_is_no_walk_is_refused_with_the_reason(tmp_path, change, cause):
     with pytest.raises(InputError, match=cause):
         samples_of(saved(tmp_path, change(masks())))
+
+
+def test_a_pause_gives_no_steps():
+    stack = np.array(cropped(masks(size=(480, 180))))
+    paused = np.concatenate([stack, stack[[-1] * 40]])
+    assert walkers_in(paused)[0].end == pytest.approx(walkers_in(stack)[0].end, abs=0.3)
+
+
+@pytest.mark.parametrize("film", [lambda stack: stack, lambda stack: 255 - stack])
+def test_a_video_of_masks_is_read_as_masks_even_if_the_walker_stays_in_place(
+    either_path, tmp_path, truth, film
+):
+    in_place = np.pad(cropped(masks(size=(480, 180))), ((0, 0), (20, 20), (60, 60)))
+    write_video(tmp_path / "masks.mp4", film(in_place))
+    assert difference(mean_of(tmp_path / "masks.mp4"), mean_of(in_place)) < 0.03
+
+
+def test_a_title_in_black_and_white_does_not_make_a_video_masks(tmp_path, truth):
+    title = cv2.putText(
+        np.zeros((180, 320), np.uint8), "WALK", (40, 120), cv2.FONT_HERSHEY_SIMPLEX, 3, 255, 12
+    )
+    write_video(tmp_path / "a.mp4", chain(repeat(title, 15), filmed(masks())))
+    assert difference(mean_of(tmp_path / "a.mp4"), truth) < 0.2
 
 
 def against_edge(stack, edge, rows_lost=0):
@@ -224,7 +266,7 @@ def test_ready_made_averages_are_recognised_at_any_size(tmp_path):
 @pytest.mark.parametrize(("passes", "rate"), [(1, 25), (1, 50), (12, 25)])
 def test_single_frames_are_kept_at_one_rate_and_in_bounded_number(passes, rate):
     stack = masks(passes=passes, size=(160, 120)).repeat(rate // 25, axis=0)
-    walker = stepping.observe_walker(stack, ReadOptions(rate=rate))
+    (walker,) = walkers_in(stack, rate=rate)
     frames = np.unpackbits(walker.samples.frames, axis=1)
     if passes == 1:
         assert len(frames) == pytest.approx(25 * (walker.end - walker.start), abs=1)

@@ -19,6 +19,7 @@ from idspace.work import cluster
 
 # The extra that installs each optional module.
 EXTRAS = {
+    "ai_edge_litert": "pose",
     "av": "vision",
     "cv2": "vision",
     "platformdirs": "vision",

@@ -71,7 +71,11 @@ def _identify(command: ArgumentParser) -> None:
     )
     _add_rate(command, "--fpir", "share of strangers who may be given a name")
     _add_all(command)
-    command.add_argument("--picture", metavar="FILE.png", help="draw boxes and names on the first six")
+    command.add_argument(
+        "--picture",
+        metavar="FILE",
+        help="draw boxes and names: on the first six (.png), or through a video (.mp4)",
+    )
     _add_site(command)
     _add_json(command)
     _add_reading(command)
@@ -235,7 +239,7 @@ def _add_reading(command: ArgumentParser) -> None:
     add(
         "--subject",
         metavar="WHICH",
-        help="one of several people: their markers' prefix, or their face's number from the left",
+        help="one of several people: their markers' prefix, or their number in `inspect --picture`",
     )
     add("--exemplar", metavar="FILE", help="motion: find cycles by DTW against this walk's")
     add("--exemplar-distance", type=_positive, metavar="D", help=f"default: {ReadOptions.exemplar_distance}")

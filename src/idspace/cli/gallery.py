@@ -9,7 +9,6 @@ from typing import Any
 from idspace.cli.arguments import read_options
 from idspace.cli.output import DONE, NO_MATCH, print_json, print_table, report_change, report_failures, say
 from idspace.gallery import Change, Gallery, Identification, Verification
-from idspace.kinds.options import ReadOptions
 from idspace.names import counted
 
 PLACE_KEYS = "box", "start", "end"
@@ -32,7 +31,7 @@ def enroll(arguments: Namespace) -> int:
 def identify(arguments: Namespace) -> int:
     gallery, options = Gallery(arguments.gallery), read_options(arguments)
     if arguments.picture:
-        from idspace.report.pictures import NamedPicture
+        from idspace.report.named import NamedPicture
 
         picture = NamedPicture(arguments.picture, arguments.sources, gallery.settings()["kind"])
     results = gallery.identify(
@@ -57,7 +56,7 @@ def identify(arguments: Namespace) -> int:
         ]
         print_table(header, rows, text_columns=len(header))
     if arguments.picture:
-        picture.write(results, ReadOptions(**options))
+        picture.write(results, options.get("rate"))
     return _status_of(results)
 
 
@@ -142,6 +141,7 @@ def _candidates(result: Identification) -> str:
 def _record(result: Identification | Verification) -> dict[str, Any]:
     """JSON has no infinity, so a threshold that nobody can pass becomes null."""
     record = asdict(result)
+    record.pop("trail", None)
     if result.threshold == math.inf:
         record["threshold"] = None
     return record

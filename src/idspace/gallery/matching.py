@@ -84,7 +84,7 @@ class Matching:
                 answers[index] = Identification(probes[index].name, person, candidates, threshold)
         self._say_doubts(list(assignment.probes), fpir)
         return [
-            replace(answers[index], box=probe.box, start=probe.start, end=probe.end)
+            replace(answers[index], box=probe.box, start=probe.start, end=probe.end, trail=probe.trail)
             for index, probe in enumerate(probes)
         ]
 

@@ -14,7 +14,7 @@ from idspace.kinds.observing import observe_all, observe_people
 from idspace.kinds.options import ReadKeywords, ReadOptions
 from idspace.kinds.sources import find_recordings
 from idspace.notes import note
-from idspace.recognition.pretrained import Pretrained, settle_kind_and_model
+from idspace.recognition.pretrained import Pretrained, read_model, settle_kind_and_model
 
 Observed = tuple[list[Recording], list[Observation | Failure]]  # recordings, and what is seen in each
 
@@ -30,8 +30,8 @@ def kind_for_enrolling(
     check_same_kind(kind.name, name)
     if pretrained is None:
         return kind, None
-    of_model, model = settle_kind_and_model(kind.name, source, pretrained, has_method)
-    return kind.with_settings(of_model.settings), model
+    model = read_model(kind.name, source, pretrained, has_method)
+    return kind.with_settings(model.kind.settings), model
 
 
 def observe_labelled(

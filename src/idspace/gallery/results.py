@@ -1,8 +1,12 @@
 """What the gallery's methods return."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from idspace.errors import Failure
+
+if TYPE_CHECKING:
+    from idspace.arrays import Array
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,9 @@ class Identification:
     box : tuple of int or None
         Where the person is in a picture: x, y, width and height, in pixels.
     start, end : float or None
-        When they are seen in a video, in seconds. `box` is where they are halfway.
+        When they are seen in a video, in seconds. `box` is where they are about halfway.
+    trail : ndarray of shape (times, 5), or None
+        Where they are through a video. Each row holds a time, and a box's x, y, width and height.
     """
 
     recording: str
@@ -51,6 +57,7 @@ class Identification:
     box: tuple[int, int, int, int] | None = None
     start: float | None = None
     end: float | None = None
+    trail: "Array | None" = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

@@ -1,15 +1,18 @@
 """The files that commands write. Each may replace only an earlier output of its own type."""
 
+import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import IO
 
 from idspace.errors import IdspaceError, reading
 
 MAKER = "Made by idspace"  # in a picture's metadata
-SEARCHED = 2**16  # bytes at each end of a file; a PDF has its metadata at the end
+SEARCHED = 2**16  # bytes at each end of a file; a PDF or a video has its metadata at the end
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,20 @@ class OutputType:
         with reading(path):
             Path(path).write_bytes(content)
 
+    @contextmanager
+    def writing(self, path: Path) -> Iterator[IO[bytes]]:
+        """Open a file for a long output. It takes the place of `path` only once it is whole."""
+        self.check(path)
+        partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+        try:
+            with partial.open("wb") as file:
+                yield file
+            partial.replace(path)
+        except OSError as error:
+            raise IdspaceError(error.strerror or str(error), path) from error
+        finally:
+            partial.unlink(missing_ok=True)
+
 
 def _both_ends(path: Path) -> bytes:
     with path.open("rb") as file:
@@ -59,6 +76,7 @@ def _both_ends(path: Path) -> bytes:
 REPORT = OutputType("report", rb"(?s)\A<!doctype html>.*idspace report</title>")
 SCORES = OutputType("score file", rb"\Aprobe_template_id,probe_subject_id,bio_ref_subject_id,score\b")
 PICTURE = OutputType("picture", rb"(?s)\A(\x89PNG|\xff\xd8|%PDF|<\?xml).*" + MAKER.encode())
+VIDEO = OutputType("video", rb"(?s)\A.{4}ftyp.*" + MAKER.encode())
 # The name of the first file in a ZIP archive comes after a header of 30 bytes.
 MODEL_MARK = "idspace_model_format"
 MODEL = OutputType("pretrained model", rb"(?s)\APK\x03\x04.{26}" + MODEL_MARK.encode())

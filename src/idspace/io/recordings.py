@@ -6,6 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from idspace.io.files import VIDEOS, ending
+
 if TYPE_CHECKING:
     from PIL.Image import Image
 
@@ -56,6 +58,11 @@ class Recording:
     def path(self) -> Path | None:
         """The file or folder, or None for a recording in memory."""
         return self.content if isinstance(self.content, Path) else None
+
+    @property
+    def is_video(self) -> bool:
+        """Whether it is a file with the ending of a video."""
+        return self.path is not None and ending(self.path) in VIDEOS
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,6 +1,6 @@
 """Video frames, upright, at a bounded size and rate, one at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ SHORTEST_SIDE = 32  # pixels: twice the shortest figure that is looked for
 HIGHEST_RATE = 32  # frames a second, which keeps all of 30; faster video loses frames evenly
 ASSUMED_RATE = 25  # frames a second where a video states none, as FFmpeg assumes
 THREADED_PIXELS = 100_000  # on smaller frames, the decoder's threads cost more than they save
-ROUNDING = 1e-6  # seconds
+TIME_SLACK = 1e-3  # seconds; times are often rounded to this
 DURATION_SLACK = 0.5  # seconds by which a whole file may end before its stated duration
 
 
@@ -32,19 +32,24 @@ class Frame(NamedTuple):
     Attributes
     ----------
     time : float
-        Seconds into the video.
+        Seconds since the first picture.
     luma : ndarray of shape (height, width)
         Brightness, as uint8.
     chroma : ndarray of shape (2, height / 2, width / 2)
         The two planes of colour, as uint8.
+    reduction : float
+        How many pixels of the video, as a player shows it, one pixel of `luma` spans.
     """
 
     time: float
     luma: Array
     chroma: Array
+    reduction: float
 
 
-def read_frames(path: Path, rate: float | None = None) -> Iterator[Frame]:
+def read_frames(
+    path: Path, rate: float | None = None, highest_rate: float = HIGHEST_RATE, most_pixels: int = MOST_PIXELS
+) -> Iterator[Frame]:
     """Read a video frame by frame. One that is damaged or cut short gives what decodes, and a note.
 
     Parameters
@@ -54,11 +59,14 @@ def read_frames(path: Path, rate: float | None = None) -> Iterator[Frame]:
     rate : float, optional
         The frames a second at which it was filmed. It replaces the file's own timing, which is wrong for
         slow motion and may be absent from a stream with no container.
+    highest_rate : float, default=HIGHEST_RATE
+        The most frames a second to give.
+    most_pixels : int, default=MOST_PIXELS
+        Larger frames are shrunk to this.
 
     Yields
     ------
     Frame
-        Of at most MOST_PIXELS, and at most HIGHEST_RATE of them a second.
 
     Raises
     ------
@@ -66,7 +74,7 @@ def read_frames(path: Path, rate: float | None = None) -> Iterator[Frame]:
         If the file holds no moving picture that can be decoded.
     """
     with _decoding(path, rate) as decoder:
-        yield from _working_frames(decoder)
+        yield from _working_frames(decoder, highest_rate, most_pixels)
 
 
 class Still(NamedTuple):
@@ -89,18 +97,33 @@ class Still(NamedTuple):
 
 def read_stills(path: Path, rate: float | None, interval: float, most_pixels: int) -> Iterator[Still]:
     """Pictures of up to `most_pixels`, `interval` seconds apart. The rest is as in `read_frames`."""
-    reformatter, start, due = VideoReformatter(), None, 0.0
+    reformatter, due = VideoReformatter(), 0.0
     with _decoding(path, rate) as decoder:
         for time, picture in decoder.timed_pictures():
-            start = time if start is None else start
-            if time - start < due - ROUNDING:
+            if time < due - TIME_SLACK:
                 continue
-            due = time - start + interval
-            shown_width = picture.width * float(decoder.stream.sample_aspect_ratio or 1)
-            width, height = _working_size(shown_width, picture.height, most_pixels)
-            pixels = reformatter.reformat(picture, width, height, "rgb24", interpolation="AREA").to_ndarray()
-            upright = _Orientation.of(picture).upright(pixels.transpose(2, 0, 1)).transpose(1, 2, 0)
-            yield Still(time - start, np.ascontiguousarray(upright), picture.height / height)
+            due = time + interval
+            yield _still(time, picture, decoder, reformatter, most_pixels)
+
+
+def stills_at(path: Path, rate: float | None, times: Iterable[float], most_pixels: int) -> Iterator[Still]:
+    """The picture at each of the rising `times`, or the last one if the video is over by then."""
+    with _decoding(path, rate) as decoder:
+        reformatter, pictures = VideoReformatter(), decoder.timed_pictures()
+        latest = next(pictures)
+        for wanted in times:
+            while latest[0] < wanted - TIME_SLACK and (following := next(pictures, None)):
+                latest = following
+            yield _still(*latest, decoder, reformatter, most_pixels)
+
+
+def _still(
+    time: float, picture: av.VideoFrame, decoder: "_Decoder", reformatter: VideoReformatter, most_pixels: int
+) -> Still:
+    shown_width = picture.width * float(decoder.stream.sample_aspect_ratio or 1)
+    width, height = _working_size(shown_width, picture.height, most_pixels)
+    pixels = reformatter.reformat(picture, width, height, "rgb24", interpolation="AREA").to_ndarray()
+    return Still(time, _Orientation.of(picture).upright(pixels, axes=(0, 1)), picture.height / height)
 
 
 @contextmanager
@@ -149,9 +172,9 @@ class _Decoder:
         return float(stated) if stated else None
 
     def timed_pictures(self) -> Iterator[tuple[float, av.VideoFrame]]:
-        """Each picture with its time in seconds, which also advances over pictures that were lost."""
+        """Each picture with its seconds since the first, which also advance over pictures that were lost."""
         usual_gap = 1 / (self.rate or ASSUMED_RATE)
-        time = 0.0
+        time = None
         last_stamp = None
         lost_before = 0
         for picture in self._pictures():
@@ -164,7 +187,7 @@ class _Decoder:
                 gap = float((picture.dts - last_stamp) * (self.stream.time_base or 0))
             if gap <= 0:
                 gap = usual_gap * (1 + self.lost - lost_before)
-            time += gap
+            time = 0.0 if time is None else time + gap
             last_stamp, lost_before = picture.dts, self.lost
             yield time, picture
         self._report()
@@ -255,32 +278,34 @@ class _Orientation(NamedTuple):
             return cls(transposed=True, rows_reversed=b < 0, columns_reversed=c < 0)
         return cls(transposed=False, rows_reversed=d < 0, columns_reversed=a < 0)
 
-    def upright(self, planes: Array) -> Array:
+    def upright(self, planes: Array, axes: tuple[int, int] = (-2, -1)) -> Array:
+        """Turn an array whose rows and columns lie along these `axes`."""
+        rows, columns = axes
         if self.transposed:
-            planes = planes.swapaxes(-2, -1)
+            planes = planes.swapaxes(rows, columns)
         if self.rows_reversed:
-            planes = planes[..., ::-1, :]
+            planes = np.flip(planes, rows)
         if self.columns_reversed:
-            planes = planes[..., ::-1]
-        return planes
+            planes = np.flip(planes, columns)
+        return np.ascontiguousarray(planes)
 
 
-def _working_frames(decoder: _Decoder) -> Iterator[Frame]:
+def _working_frames(decoder: _Decoder, highest_rate: float, most_pixels: int) -> Iterator[Frame]:
     reformatter = VideoReformatter()
     orientation = None
     last_kept = -np.inf
     for time, picture in decoder.timed_pictures():
-        if time - last_kept < 1 / HIGHEST_RATE:
+        if time - last_kept < 1 / highest_rate:
             continue
         last_kept = time
         if orientation is None:  # the first picture settles these, since all frames must have one shape
             orientation = _Orientation.of(picture)
             shown_width = picture.width * float(decoder.stream.sample_aspect_ratio or 1)
-            width, height = _working_size(shown_width, picture.height, MOST_PIXELS)
+            width, height = _working_size(shown_width, picture.height, most_pixels)
         planes = reformatter.reformat(picture, width, height, "yuv420p", interpolation="AREA").to_ndarray()
-        luma = planes[:height]
-        chroma = planes[height:].reshape(2, height // 2, width // 2)
-        yield Frame(time, orientation.upright(luma), orientation.upright(chroma))
+        luma = orientation.upright(planes[:height])
+        chroma = orientation.upright(planes[height:].reshape(2, height // 2, width // 2))
+        yield Frame(time, luma, chroma, picture.height / height)
 
 
 def _working_size(width: float, height: int, most_pixels: int) -> tuple[int, int]:

@@ -19,8 +19,6 @@ from idspace.notes import log
 if TYPE_CHECKING:
     from matplotlib.figure import SubFigure
 
-    from idspace.io.images import Photo
-
 
 class Kind(ABC, Generic[SamplesT]):
     """A kind of recording: which files it takes, how it observes a person, and its features.
@@ -58,6 +56,7 @@ class Kind(ABC, Generic[SamplesT]):
     preview_height: ClassVar[float] = 3
     settings: Mapping[str, Any] = {}
     networks_folder: Path | None = None
+    _unsaid: list[str] = []  # noqa: RUF012 (it is replaced, never added to)
 
     def with_settings(self, settings: Mapping[str, Any]) -> Self:
         """This kind with further settings. One that it has already cannot change."""
@@ -74,22 +73,34 @@ class Kind(ABC, Generic[SamplesT]):
         return settled
 
     def with_networks_in_place(self) -> Self:
-        """This kind with its networks if they are in place. Otherwise a line says how to get them."""
-        if not self.optional_networks:
+        """This kind with its networks if they are in place, unless its settings already say."""
+        if not self.optional_networks or "networks" in self.settings:
             return self
-        in_place = all(networks.NETWORKS[name].path.is_file() for name in self.optional_networks)
-        if not in_place:
-            log.info(f"{self.name} recordings are recognised far better with networks: {networks.HOW_TO_GET}")
-        return self.with_settings({"networks": in_place})
+        lack = networks.what_is_lacking(self.optional_networks)
+        settled = self.with_settings({"networks": not lack})
+        settled._unsaid = (
+            [f"{self.name} recordings are recognised far better with networks: {lack}"] if lack else []
+        )
+        return settled
 
     def with_networks_checked(self) -> Self:
         """This kind with the folder of any networks that it uses, since a worker's environment may differ."""
+        while self._unsaid:  # copies of a kind share the list, so a command says this once
+            log.info(self._unsaid.pop())
         if not self.uses_networks:
             return self
         networks.require(self.optional_networks)
         checked = copy(self)
         checked.networks_folder = networks.folder()
         return checked
+
+    def has_use_for_networks(self, recording: Recording) -> bool:
+        """Whether `recording` is read differently with the networks."""
+        return True
+
+    def for_a_model(self) -> Self:
+        """This kind with only the settings on which its features depend, which a pretrained model keeps."""
+        return self
 
     @property
     def uses_networks(self) -> bool:
@@ -130,9 +141,9 @@ class Kind(ABC, Generic[SamplesT]):
         """Draw what is seen in `recording`. If it is refused, draw what there is and raise `InputError`."""
         raise InputError(f"{self.name} recordings cannot be drawn")
 
-    def picture(self, recording: Recording, options: ReadOptions, seconds: float | None) -> "Photo":
-        """The picture in which its observations' boxes lie. Of a video, that is the one at `seconds`."""
-        raise InputError(f"{self.name} recordings have no picture to draw names on")
+    def has_picture(self, recording: Recording) -> bool:
+        """Whether `recording` is a photo or a video, in which its observations' boxes lie."""
+        return False
 
     @abstractmethod
     def default_features(self) -> Features[SamplesT]:

@@ -64,15 +64,15 @@ def digest_of(arrays: Iterable[Array]) -> str:
 class Observation:
     """One person seen in a recording.
 
-    A kind gives the first six fields. The others are filled in from the recording.
+    A kind gives the first seven fields. The others are filled in from the recording.
 
     Parameters
     ----------
     samples : Samples
         What the person is recognised by.
     box : tuple of int, optional
-        Where they are in a picture: x, y, width and height, in pixels. In a video, that is halfway
-        from `start` to `end`.
+        Where they are in a picture: x, y, width and height, in pixels. In a video, that is as near
+        to halfway through their `trail` as they are seen.
     start, end : float, optional
         When they were seen, in seconds.
     details : mapping, optional
@@ -80,6 +80,8 @@ class Observation:
     doubt : str, optional
         Why this may not be the person whom the recording is of, and how to settle that. Such an
         observation is identified, but neither stored nor verified.
+    trail : ndarray of shape (times, 5), optional
+        Where they are through a video: each row holds a time and a box.
     name : str
         The name of the recording.
     person, session : str, optional
@@ -94,6 +96,7 @@ class Observation:
     end: float | None = None
     details: Mapping[str, Any] = field(default_factory=dict)
     doubt: str | None = None
+    trail: Array | None = None
     name: str = ""
     person: str | None = None
     session: str | None = None
@@ -108,11 +111,6 @@ class Observation:
     def layout(self) -> Layout:
         """The layout of the samples."""
         return self.samples.layout
-
-    @property
-    def halfway(self) -> float | None:
-        """The time halfway from `start` to `end`, in a video."""
-        return None if self.start is None or self.end is None else (self.start + self.end) / 2
 
     @cached_property
     def digest(self) -> str:

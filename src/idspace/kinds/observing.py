@@ -55,7 +55,8 @@ def prepared(kind: Kind[Any], recordings: Sequence[Recording]) -> Kind[Any]:
     """`kind`, with what `recordings` settle as a set. If it lacks its networks, this is where it says so."""
     if not recordings:
         return kind
-    kind = kind.with_networks_checked()
+    if any(map(kind.has_use_for_networks, recordings)):
+        kind = kind.with_networks_checked()
     with collecting_notes():  # each recording's notes are given when it is observed
         return kind.with_settings(kind.settings_for(recordings))
 

@@ -23,8 +23,8 @@ class ReadOptions:
     joints : sequence of str, optional
         Motion: use only these joints.
     subject : str, optional
-        Which of several people a recording is of. For motion it is the prefix of their markers, and for
-        faces their number, counted from the left.
+        Which of several people a recording is of. For motion it is the prefix of their markers. Faces are
+        numbered from the left, and walkers in the order in which they appear.
     rate : float, optional
         The frames a second at which a motion, a video or masks were recorded.
     exemplar : path, optional

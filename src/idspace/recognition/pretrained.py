@@ -120,6 +120,12 @@ def settle_kind_and_model(
     """The kind of `source`, and the model at `path` if that is given. A model settles the kind."""
     if path is None:
         return settle_kind(kind, source), None
+    model = read_model(kind, source, path, has_method)
+    return model.kind.with_networks_in_place(), model
+
+
+def read_model(kind: str | None, source: Source, path: AnyPath, has_method: bool) -> Pretrained:
+    """The model at `path`, once it is known to suit the `kind` and the `source`."""
     if has_method:
         raise IdspaceError("give a method or a pretrained model, not both: a model has its method in it")
     model = Pretrained.read(path)
@@ -127,7 +133,7 @@ def settle_kind_and_model(
     others = {kind} if kind else {each.name for each in claiming_kinds(source)}
     if others and model.kind.name not in others:
         raise IdspaceError(f"this model is for {model.kind.name} recordings, not {min(others)}", path)
-    return model.kind, model
+    return model
 
 
 def probed_among(enrolled: Sequence[ObservationT]) -> list[ObservationT]:

@@ -99,7 +99,7 @@ def pretrain(
                 first = reader.failures[0]
                 error.cause += f"; the first that failed is {first.recording}: {first.error}"
             raise
-    MODEL.write(path, Pretrained(settled, model).to_bytes())
+    MODEL.write(path, Pretrained(settled.for_a_model(), model).to_bytes())
     return Pretraining(dict(reader.used), reader.failures, notes)
 
 

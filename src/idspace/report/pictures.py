@@ -1,34 +1,26 @@
-"""`--picture`: what idspace sees in recordings, also when it refuses them, and whom it names in them."""
+"""`--picture`: what idspace sees in recordings, also when it refuses them."""
 
 import io
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from textwrap import fill
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from matplotlib.figure import Figure, SubFigure
 
 from idspace.errors import IdspaceError, InputError, reading
 from idspace.io.outputs import MAKER, PICTURE
-from idspace.io.recordings import AnyPath, Recording, Source, UnreadableRecording
-from idspace.kinds import get_kind
-from idspace.kinds.drawing import draw_boxes
+from idspace.io.recordings import AnyPath, Recording, UnreadableRecording
 from idspace.kinds.kind import Kind
 from idspace.kinds.options import ReadOptions
-from idspace.kinds.sources import find_recordings
 from idspace.names import printable
 from idspace.notes import collecting_notes
 from idspace.report.style import styled
 
-if TYPE_CHECKING:
-    from idspace.gallery import Identification
-
 Draw = Callable[[SubFigure, Recording], None]
 
 MOST_RECORDINGS = 6  # in one picture
-MOST_FRAMES = 4  # of one video
-NAMED_HEIGHT = 5.5  # inches, of a panel with names
 WIDTH = 10  # inches
 DOTS_PER_INCH = 110
 TITLE_WIDTH = 110  # characters
@@ -42,7 +34,7 @@ MAKER_TAGS: dict[str, dict[str, Any]] = {
 }
 
 
-def check_picture(path: AnyPath, recordings: Sequence[Recording]) -> None:
+def check_picture(path: AnyPath, recordings: Sequence[Recording], other_endings: Sequence[str] = ()) -> None:
     """Check that a picture can be written, before any recording is read.
 
     Parameters
@@ -51,6 +43,8 @@ def check_picture(path: AnyPath, recordings: Sequence[Recording]) -> None:
         Where the picture is to go.
     recordings : sequence of Recording
         What it is to show. None of their files may be overwritten.
+    other_endings : sequence of str, optional
+        What else the command can write, which a refusal lists too.
 
     Raises
     ------
@@ -58,7 +52,9 @@ def check_picture(path: AnyPath, recordings: Sequence[Recording]) -> None:
         If the name has no known ending, or a picture may not be written there.
     """
     if Path(path).suffix.lower() not in MAKER_TAGS:
-        raise IdspaceError(f"a picture's name must end in one of {', '.join(MAKER_TAGS)}", path)
+        raise IdspaceError(
+            f"a picture's name must end in one of {', '.join([*MAKER_TAGS, *other_endings])}", path
+        )
     PICTURE.check(path, inputs=[recording.path for recording in recordings if recording.path])
 
 
@@ -78,58 +74,11 @@ def write_picture(
     path : path
         A file that has passed `check_picture`. Its ending decides the format.
     """
-    _write_panels(recordings, partial(kind.preview, options=options), kind.preview_height, path)
+    write_panels(recordings, partial(kind.preview, options=options), kind.preview_height, path)
 
 
-class NamedPicture:
-    """`identify --picture`: recordings with a box and a name on each person who was identified.
-
-    It is made before they are, so that a file that may not be written is refused at once.
-
-    Parameters
-    ----------
-    path : path
-        Where the picture is to go.
-    sources : Source
-        The recordings, of which the first `MOST_RECORDINGS` are shown.
-    kind : str
-        The name of their kind.
-    """
-
-    def __init__(self, path: AnyPath, sources: Source, kind: str) -> None:
-        self._path = path
-        self._kind = get_kind(kind)
-        if type(self._kind).picture is Kind.picture:
-            raise IdspaceError(f"{kind} recordings have no picture to draw names on: use `inspect --picture`")
-        with collecting_notes():  # they are given when the recordings are identified
-            self._recordings = find_recordings(sources, self._kind)
-        check_picture(path, self._recordings)
-
-    def write(self, answers: Sequence["Identification"], options: ReadOptions) -> None:
-        """Draw the `answers`. A video gets a frame for each of its first tracks, from halfway through it."""
-
-        def draw(panel: SubFigure, recording: Recording) -> None:
-            by_time: dict[float | None, list[tuple[tuple[int, int, int, int], str]]] = {}
-            for answer in answers:
-                if answer.recording == recording.name and answer.error:
-                    raise InputError(answer.error)
-                if answer.recording == recording.name and answer.box:
-                    halfway = (
-                        None
-                        if answer.start is None or answer.end is None
-                        else (answer.start + answer.end) / 2
-                    )
-                    by_time.setdefault(halfway, []).append((answer.box, answer.person or "unknown"))
-            shown = list(by_time.items())[:MOST_FRAMES]
-            for axes, (time, boxes) in zip(
-                panel.subplots(1, len(shown), squeeze=False)[0], shown, strict=True
-            ):
-                draw_boxes(axes, self._kind.picture(recording, options, time), boxes)
-
-        _write_panels(self._recordings, draw, NAMED_HEIGHT, self._path)
-
-
-def _write_panels(recordings: Sequence[Recording], draw: Draw, height: float, path: AnyPath) -> None:
+def write_panels(recordings: Sequence[Recording], draw: Draw, height: float, path: AnyPath) -> None:
+    """Write a panel of this `height` in inches for each of the first recordings, which `draw` fills."""
     shown = recordings[:MOST_RECORDINGS]
     ending = Path(path).suffix.lower()
     file = io.BytesIO()

@@ -10,8 +10,7 @@ import cv2
 import numpy as np
 
 from idspace.arrays import Array, unit
-from idspace.errors import InputError
-from idspace.networks import NETWORKS
+from idspace.networks import bytes_of
 from idspace.vision.geometry import HALF_PIXEL, Box
 
 LEAST_SCORE = 0.6  # OpenCV's demo has 0.9, which misses faces in poor light
@@ -83,11 +82,7 @@ def _describer(folder: Path) -> Any:
 
 
 def _bytes_of(name: str, folder: Path) -> Array:
-    """OpenCV is given bytes, since on Windows it cannot open a path with letters beyond ASCII."""
-    path = folder / NETWORKS[name].file
-    if not path.is_file():
-        raise InputError(f"the machine that read it has no network at {path}")
-    return np.fromfile(path, np.uint8)
+    return np.frombuffer(bytes_of(name, folder), np.uint8)
 
 
 @contextmanager

@@ -1,6 +1,7 @@
-"""The main figure in one mask, and whether anyone else is in it."""
+"""The figures in one mask: each person's silhouette, and where it stands in the frame."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
@@ -13,12 +14,12 @@ KEPT_HEIGHT = 128  # pixels; a taller mask is shrunk, so that a long track takes
 WIDEST_STRIDE = 0.8  # of the figure's height; anything wider includes a hard shadow or another person
 TRUNK_WIDTH = 1 / 8  # of the figure's height; the trunk is the fullest band of columns of this width
 
-# Blobs that lie apart from the main figure are a second person if they exceed all three of these.
-COMPANION_HEIGHT = 0.45  # of the main figure's height
-COMPANION_AREA = 0.25  # of the main figure's area
-COMPANION_BULK = 0.12  # their area over the square of their own height, which a thin streak does not reach
+# What lies apart from the largest figure is a further one if it exceeds all of these.
+SHORTEST_COMPANION = 32  # pixels
+LEAST_HEIGHT_SHARE = 0.3  # of the largest figure's height
+LEAST_BULK = 0.1  # its area over the square of its own height, which a thin streak does not reach
 # What is trimmed off a wide figure is a second person if one of its columns is fuller than this.
-TOUCHING_COMPANION_HEIGHT = 0.6  # of the main figure's height
+TOUCHING_COMPANION_HEIGHT = 0.6  # of the figure's height
 # A figure is two people side by side if the area of its upper half exceeds this.
 LARGEST_UPPER_BODY = 0.25  # of the square of its height
 
@@ -36,63 +37,94 @@ class Figure:
     time : float
         The time of the frame, in seconds.
     shape : ndarray of shape (rows, columns)
-        The mask within its bounding box, as uint8 from 0 to 255. It may be shrunk to `KEPT_HEIGHT` rows.
-    left, top, width, height : int
+        The mask within its bounding box, as uint8 from 0 to 255, at any scale.
+    left, top, width, height : float
         The bounding box, in pixels of the frame.
     middle : float
         The horizontal centre of mass of the upper half of the body, in pixels of the frame.
-    frame : tuple of int
-        The height and width of the frame.
-    crowded : bool, default=False
-        Whether a second person is seen beside this one.
-    broad : bool, default=False
-        Whether the figure is as wide as two bodies.
+    at_side, at_top, at_bottom : bool, default=False
+        Which edges of the frame the figure touches.
+    fills_frame : bool, default=False
+        Whether the frame fits the figure closely, as in a data set that is already cropped.
+    merged : bool, default=False
+        Whether the silhouette may hold a second person.
+    clothes : ndarray, optional
+        The colours of the body from head to foot, as `idspace.vision.clothes` gives them. Masks have none.
+    heading : float, optional
+        Which way the body faces, in radians: 0 is toward the camera, and a quarter turn is to the right.
+        Only the pose network can tell.
     """
 
     time: float
     shape: Array
-    left: int
-    top: int
-    width: int
-    height: int
+    left: float
+    top: float
+    width: float
+    height: float
     middle: float
-    frame: tuple[int, int]
-    crowded: bool = False
-    broad: bool = False
-
-    @property
-    def fills_frame(self) -> bool:
-        """Whether the frame fits the figure closely, as in a data set that is already cropped."""
-        frame_height, frame_width = self.frame
-        return (
-            self.height >= CROPPED_FILL * frame_height and frame_width <= WIDEST_CROPPED_FRAME * frame_height
-        )
-
-    @property
-    def at_side(self) -> bool:
-        """Whether the figure touches the left or right edge of the frame."""
-        return self.left <= 0 or self.left + self.width >= self.frame[1]
-
-    @property
-    def at_top(self) -> bool:
-        """Whether the figure touches the top edge of the frame."""
-        return self.top <= 0
-
-    @property
-    def at_bottom(self) -> bool:
-        """Whether the figure touches the bottom edge of the frame."""
-        return self.top + self.height >= self.frame[0]
+    at_side: bool = False
+    at_top: bool = False
+    at_bottom: bool = False
+    fills_frame: bool = False
+    merged: bool = False
+    clothes: Array | None = None
+    heading: float | None = None
 
     @property
     def cut_off(self) -> bool:
         """Whether the figure touches any edge, so that part of it may lie outside the frame."""
         return self.at_side or self.at_top or self.at_bottom
 
+    @property
+    def is_given(self) -> bool:
+        """Whether the user gave its mask, which was thus not cut out of a picture here."""
+        return self.clothes is None
 
-def find_figure(
+    @property
+    def is_subtracted(self) -> bool:
+        """Whether it was found by background subtraction."""
+        return not self.is_given and self.heading is None
+
+    @property
+    def box(self) -> tuple[float, float, float, float]:
+        """The left, top, width and height."""
+        return self.left, self.top, self.width, self.height
+
+    def within(self, image: Array, zoom: float = 1) -> Array:
+        """The part of the frame `image`, which has `zoom` times the figure's scale, that lies in the box."""
+        left, top, width, height = (zoom * length for length in self.box)
+        return image[int(top) : int(top + height) + 1, int(left) : int(left + width) + 1]
+
+    def zoomed(self, zoom: float) -> Self:
+        """The same figure in a frame that is `zoom` times as large."""
+        if zoom == 1:
+            return self
+        left, top, width, height = (zoom * length for length in self.box)
+        return replace(self, left=left, top=top, width=width, height=height, middle=zoom * self.middle)
+
+
+class FrameFigures(NamedTuple):
+    """Everyone who is found in one frame. Masks, background subtraction and the networks all give these.
+
+    Attributes
+    ----------
+    time : float
+        The time of the frame, in seconds.
+    figures : list of Figure
+        In pixels of the recording, as a player shows it.
+    scene_moves : bool, default=False
+        Whether background subtraction could not look for anyone, since the scene does not keep still.
+    """
+
+    time: float
+    figures: list[Figure]
+    scene_moves: bool = False
+
+
+def find_figures(
     mask: Array, time: float, origin: tuple[int, int] = (0, 0), frame: tuple[int, int] | None = None
-) -> Figure | None:
-    """Find the main figure of a mask, without specks and with its broken parts joined.
+) -> list[Figure]:
+    """Find the figures of a mask, without specks and with their broken parts joined.
 
     Parameters
     ----------
@@ -107,27 +139,44 @@ def find_figure(
 
     Returns
     -------
-    Figure or None
-        None if nothing in the mask is tall enough.
+    list of Figure
+        The largest first. It is empty if nothing in the mask is tall enough.
     """
     # Labelling only the box around the foreground is much faster than labelling the whole mask.
     x, y, width, height = cv2.boundingRect(mask)
     if height < SHORTEST:
-        return None
+        return []
     labels, blobs = find_blobs(mask[y : y + height, x : x + width])
-    body, others = gather_body(blobs)
-    shape = mask_of(body, labels)
-    top, left = origin[0] + y + body.top, origin[1] + x + body.left
-    crowded = _has_companion(body, others)
+    frame = frame or (mask.shape[0], mask.shape[1])
+    figures = (
+        _figure_of(mask_of(body, labels), time, origin[0] + y + body.top, origin[1] + x + body.left, frame)
+        for body in _bodies_among(blobs)
+    )
+    return [figure for figure in figures if figure]
 
+
+def _bodies_among(blobs: list[Blob]) -> list[Blob]:
+    largest, others = gather_body(blobs)
+    bodies = [largest]
+    while others:
+        body, others = gather_body(others)
+        is_tall = body.height > max(SHORTEST_COMPANION, LEAST_HEIGHT_SHARE * largest.height)
+        if is_tall and body.area > LEAST_BULK * body.height**2:
+            bodies.append(body)
+    return bodies
+
+
+def _figure_of(shape: Array, time: float, top: int, left: int, frame: tuple[int, int]) -> Figure | None:
+    touches_companion = False
     if shape.shape[1] > WIDEST_STRIDE * len(shape):
         shape, (down, across), touches_companion = _trimmed_to_stride(shape)
         top, left = top + down, left + across
-        crowded = crowded or touches_companion
     height, width = shape.shape
     if height < SHORTEST:
         return None
 
+    frame_height, frame_width = frame
+    is_narrow_frame = frame_width <= WIDEST_CROPPED_FRAME * frame_height
     upper_area, upper_middle = _upper_body(shape)
     return Figure(
         time=time,
@@ -137,21 +186,11 @@ def find_figure(
         width=width,
         height=height,
         middle=left + upper_middle,
-        frame=frame or (mask.shape[0], mask.shape[1]),
-        crowded=crowded,
-        broad=upper_area > LARGEST_UPPER_BODY * height**2,
-    )
-
-
-def _has_companion(body: Blob, others: list[Blob]) -> bool:
-    """Whether the blobs that are not part of `body` make up a second person."""
-    if not others:
-        return False
-    second, _ = gather_body(others)
-    return (
-        second.height > COMPANION_HEIGHT * body.height
-        and second.area > COMPANION_AREA * body.area
-        and second.area > COMPANION_BULK * second.height**2
+        at_side=left <= 0 or left + width >= frame_width,
+        at_top=top <= 0,
+        at_bottom=top + height >= frame_height,
+        fills_frame=is_narrow_frame and height >= CROPPED_FILL * frame_height,
+        merged=touches_companion or upper_area > LARGEST_UPPER_BODY * height**2,
     )
 
 

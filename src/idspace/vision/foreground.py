@@ -1,4 +1,4 @@
-"""Background subtraction: from the video of a fixed camera to the walker's figure in each frame."""
+"""Background subtraction: from the video of a fixed camera to the moving figures in each frame."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -9,7 +9,8 @@ import numpy as np
 from idspace.arrays import Array, spread_out
 from idspace.io.video import Frame
 from idspace.vision.background import learn_background, temporal_median
-from idspace.vision.figures import SHORTEST, Figure, find_figure
+from idspace.vision.clothes import NEUTRAL_CHROMA, dressed
+from idspace.vision.figures import SHORTEST, FrameFigures, find_figures
 from idspace.vision.geometry import shifted
 from idspace.vision.shadows import without_shadow
 
@@ -22,10 +23,10 @@ LEAST_CHANGE = 6  # grey levels
 NOISE_MULTIPLE = 2.5
 SPECK = np.ones((3, 3), np.uint8)  # smaller patches of change are ignored when the figure is boxed
 MARGIN = 4  # pixels around the changes that are searched too
+WIDEST_GAP = 0.2  # between the changes of one person, as a share of the height of all that has changed
 DARK_LEVEL = 10  # grey levels added to the scene before dividing by it, so that dark noise has low contrast
 
 # Chroma is in levels from 0 to 255, on two planes of half the frame's width and height.
-NEUTRAL_CHROMA = 128
 GREY_CHROMA_RANGE = 12  # a video whose chroma spans no more than this has no colour to go by
 WHITE_BALANCE_STRIDE = 8  # pixels between those on which white balance is measured
 # A shadow pales a colour but keeps its hue. So the scene's chroma times 0.8 +- 0.3 counts as unchanged.
@@ -33,8 +34,8 @@ SHADOW_CHROMA, SHADOW_CHROMA_TOLERANCE = 0.8, 0.3
 LEAST_COLOUR_CHANGE = 14  # levels beyond that tolerance, summed over both planes
 
 
-def segment(frames: Iterable[Frame]) -> Iterator[tuple[Array, Figure | None]]:
-    """Find the moving figure in each frame of a video.
+def segment(frames: Iterable[Frame]) -> Iterator[FrameFigures]:
+    """Find the moving figures in each frame of a video.
 
     Parameters
     ----------
@@ -43,22 +44,24 @@ def segment(frames: Iterable[Frame]) -> Iterator[tuple[Array, Figure | None]]:
 
     Yields
     ------
-    image : ndarray of shape (height, width)
-        The frame in grey, with the camera's shake undone.
-    figure : Figure or None
-        The main figure in it, if there is one.
+    FrameFigures
+        For each frame, with the camera's shake undone.
     """
     frames = iter(frames)
     window: list[Frame] = []
     while fresh := list(islice(frames, WINDOW)):
         # The last stretch may be too short to show the whole scene, so earlier frames fill its window.
         window = (window + fresh)[-WINDOW:]
-        yield from _subtract_background(fresh, [window[index] for index in spread_out(len(window), SAMPLES)])
+        samples = [window[index] for index in spread_out(len(window), SAMPLES)]
+        yield from _subtract_background(fresh, samples)
 
 
-def _subtract_background(frames: list[Frame], samples: list[Frame]) -> Iterator[tuple[Array, Figure | None]]:
+def _subtract_background(frames: list[Frame], samples: list[Frame]) -> Iterator[FrameFigures]:
     """Segment `frames` against the background that is learned from `samples`."""
-    scene, noise = learn_background(np.stack([frame.luma for frame in samples]))
+    scene, noise, moves = learn_background(np.stack([frame.luma for frame in samples]))
+    if moves:
+        yield from (FrameFigures(frame.time, [], scene_moves=True) for frame in frames)
+        return
     thresholds = LEAST_CHANGE + NOISE_MULTIPLE * noise
     scene_chroma = _scene_chroma(samples)
 
@@ -68,9 +71,16 @@ def _subtract_background(frames: list[Frame], samples: list[Frame]) -> Iterator[
         for frame, shift, empty in zip(
             frames[batch], shifts[batch], scene.expected(terms[batch]), strict=True
         ):
-            luma = shifted(frame.luma, -shift)
-            recoloured = None if scene_chroma is None else _recoloured(frame, scene_chroma, shift)
-            yield luma, _moving_figure(frame.time, luma, empty, thresholds, recoloured)
+            steady = _steadied(frame, shift)
+            recoloured = None if scene_chroma is None else _recoloured(steady, scene_chroma)
+            yield _moving_figures(steady, empty, thresholds, recoloured)
+
+
+def _steadied(frame: Frame, shift: Array) -> Frame:
+    if not shift.any():
+        return frame
+    chroma = np.stack([shifted(plane, -shift // 2) for plane in frame.chroma])
+    return frame._replace(luma=shifted(frame.luma, -shift), chroma=chroma)
 
 
 def _scene_chroma(samples: list[Frame]) -> Array | None:
@@ -81,12 +91,9 @@ def _scene_chroma(samples: list[Frame]) -> Array | None:
     return temporal_median(chroma) - NEUTRAL_CHROMA
 
 
-def _recoloured(frame: Frame, scene_chroma: Array, shift: Array) -> Array:
+def _recoloured(frame: Frame, scene_chroma: Array) -> Array:
     """Mark the pixels whose colour differs from the scene's by more than a shadow would explain."""
-    half_shift_back = -shift // 2
-    chroma = np.stack([shifted(plane, half_shift_back) for plane in frame.chroma]) - np.float32(
-        NEUTRAL_CHROMA
-    )
+    chroma = frame.chroma - np.float32(NEUTRAL_CHROMA)
 
     sparse = np.s_[:, ::WHITE_BALANCE_STRIDE, ::WHITE_BALANCE_STRIDE]
     white_balance = np.median(chroma[sparse] - scene_chroma[sparse], axis=(1, 2), keepdims=True)
@@ -97,22 +104,37 @@ def _recoloured(frame: Frame, scene_chroma: Array, shift: Array) -> Array:
     return np.asarray(change > LEAST_COLOUR_CHANGE)
 
 
-def _moving_figure(
-    time: float, luma: Array, empty_scene: Array, thresholds: Array, recoloured: Array | None
-) -> Figure | None:
-    change = luma - empty_scene
+def _moving_figures(
+    frame: Frame, empty_scene: Array, thresholds: Array, recoloured: Array | None
+) -> FrameFigures:
+    change = frame.luma - empty_scene
     changed = np.abs(change) > thresholds
     if recoloured is not None:
         changed |= recoloured
 
-    # The rest of the work is done only in the box around what has changed, which is much faster.
-    left, top, width, height = cv2.boundingRect(cv2.erode(changed.view(np.uint8), SPECK))
-    if height < SHORTEST:
-        return None
-    rows = slice(max(0, top - MARGIN), top + height + MARGIN)
-    columns = slice(max(0, left - MARGIN), left + width + MARGIN)
-    box = rows, columns
+    figures = []
+    for box in _boxes_of_changes(changed):
+        contrast = change[box] / (empty_scene[box] + DARK_LEVEL)
+        mask = without_shadow(contrast, changed[box], None if recoloured is None else recoloured[box])
+        origin = box[0].start, box[1].start
+        figures += find_figures(mask, frame.time, origin, frame=(change.shape[0], change.shape[1]))
+    return FrameFigures(frame.time, [dressed(figure, frame).zoomed(frame.reduction) for figure in figures])
 
-    contrast = change[box] / (empty_scene[box] + DARK_LEVEL)
-    mask = without_shadow(contrast, changed[box], None if recoloured is None else recoloured[box])
-    return find_figure(mask, time, origin=(rows.start, columns.start), frame=(luma.shape[0], luma.shape[1]))
+
+def _boxes_of_changes(changed: Array) -> Iterator[tuple[slice, slice]]:
+    """The rows and columns about each group of changes. Shadows are judged by the size of their own group."""
+    solid = cv2.erode(changed.view(np.uint8), SPECK)
+    left, _, width, height = cv2.boundingRect(solid)
+    if height < SHORTEST:
+        return
+    columns = left + np.flatnonzero(solid[:, left : left + width].any(axis=0))
+    gaps = np.flatnonzero(columns[1:] - columns[:-1] > WIDEST_GAP * height)
+    for first, last in zip(
+        [left, *columns[gaps + 1].tolist()], [*columns[gaps].tolist(), left + width - 1], strict=True
+    ):
+        _, top, _, rows = cv2.boundingRect(solid[:, first : last + 1])
+        if rows >= SHORTEST:
+            yield (
+                slice(max(0, top - MARGIN), top + rows + MARGIN),
+                slice(max(0, first - MARGIN), last + 1 + MARGIN),
+            )

@@ -17,7 +17,7 @@ ALIASING_ZOOM = 0.8  # an image that shrinks to less than this is averaged befor
 
 
 class Box(NamedTuple):
-    """A square about a face, from the brows to the chin.
+    """A square in an image. About a face, it reaches from the brows to the chin.
 
     Attributes
     ----------
@@ -34,9 +34,9 @@ class Box(NamedTuple):
     size: float
     tilt: float = 0
 
-    def is_centred_on(self, other: "Box") -> bool:
-        """Whether this box's centre lies near that of `other`, measured by the size of `other`."""
-        return bool(np.hypot(self.x - other.x, self.y - other.y) < SAME_PLACE * other.size)
+    def is_centred_on(self, other: "Box", within: float = SAME_PLACE) -> bool:
+        """Whether this box's centre lies near that of `other`: `within` this share of the size of `other`."""
+        return bool(np.hypot(self.x - other.x, self.y - other.y) < within * other.size)
 
     def overlaps(self, other: "Box") -> bool:
         """Whether the two are on one face."""

@@ -36,6 +36,8 @@ NEIGHBOURHOOD = _KernelSide(share=0.04, least=5)  # against which sharp detail i
 BODY_WIDTH = _KernelSide(share=0.26)  # the widest gap between two outlines that is filled
 HOLE_HEIGHT = _KernelSide(share=0.04, least=5)  # of the holes that are closed, whatever their contrast
 HOLE_WIDTH = _KernelSide(share=0.025, least=3)
+TRUNK = 0.14, 0.48  # from and to these shares of the height
+TRUNK_HOLE_HEIGHT, TRUNK_HOLE_WIDTH = _KernelSide(share=0.1), _KernelSide(share=0.12)
 
 
 def without_shadow(contrast: Array, changed: Array, recoloured: Array | None) -> Array:
@@ -71,7 +73,11 @@ def without_shadow(contrast: Array, changed: Array, recoloured: Array | None) ->
     between_outlines = _closed(mask, rows=1, columns=BODY_WIDTH.pixels(height))
     mask |= between_outlines & may_be_body
 
-    return _closed(mask, rows=HOLE_HEIGHT.pixels(height), columns=HOLE_WIDTH.pixels(height))
+    mask = _closed(mask, rows=HOLE_HEIGHT.pixels(height), columns=HOLE_WIDTH.pixels(height))
+    # A shirt that is as bright as the scene shows no change at all, but a trunk has no gaps.
+    trunk = slice(*(int(share * height) for share in TRUNK))
+    mask[trunk] |= _closed(mask, TRUNK_HOLE_HEIGHT.pixels(height), TRUNK_HOLE_WIDTH.pixels(height))[trunk]
+    return mask
 
 
 def _unlike_shadow(contrast: Array) -> Array:

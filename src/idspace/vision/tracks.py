@@ -7,6 +7,7 @@ import numpy as np
 
 from idspace.arrays import Array
 from idspace.errors import InputError
+from idspace.vision.assignment import NO_MATCH, best_pairs
 from idspace.vision.geometry import Box
 
 Payload = TypeVar("Payload")
@@ -16,7 +17,6 @@ REACH, REACH_A_SECOND = 0.5, 2.5  # how far a face may have moved, in its own si
 MOST_GROWTH = 1.5  # the factor by which its size may have changed
 MOST_KEPT = 16  # sightings of one track, spread over it
 MOST_TRACKS = 500
-NO_MATCH = 1e6  # a cost above every real one
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,11 @@ class Track(Generic[Payload]):
     kept: list[Sighting[Payload]]
     last: Sighting[Payload]
     count: int = 1
+    places: list[tuple[float, Box]] = field(default_factory=list)  # the time and box of every sighting
     _keep_every: int = field(default=1, repr=False)
 
     def add(self, sighting: Sighting[Payload]) -> None:
+        self.places.append((sighting.time, sighting.box))
         if self.count % self._keep_every == 0:
             self.kept.append(sighting)
         if len(self.kept) > MOST_KEPT:
@@ -55,20 +57,14 @@ class Tracker(Generic[Payload]):
 
     def add(self, time: float, sightings: list[Sighting[Payload]]) -> None:
         """Take in the sightings of the frame at `time`."""
-        from scipy.optimize import linear_sum_assignment
-
         # A face that was seen once and never again was a false detection, or is of no use.
         self.tracks = [each for each in self.tracks if each.count > 1 or time - each.last.time <= LONGEST_GAP]
         open_tracks = [track for track in self.tracks if time - track.last.time <= LONGEST_GAP]
-        costs = np.array([[self._cost(track, each) for each in sightings] for track in open_tracks])
-        costs = costs.reshape(len(open_tracks), len(sightings))
-
-        linked = set()
-        for row, column in zip(*linear_sum_assignment(costs), strict=True):
-            if costs[row, column] < NO_MATCH:
-                open_tracks[row].add(sightings[column])
-                linked.add(column)
-        self.tracks += [Track([each], each) for index, each in enumerate(sightings) if index not in linked]
+        pairs = best_pairs([[self._cost(track, each) for each in sightings] for track in open_tracks])
+        for row, column in pairs.items():
+            open_tracks[row].add(sightings[column])
+        unlinked = (each for column, each in enumerate(sightings) if column not in pairs.values())
+        self.tracks += [Track([each], each, places=[(each.time, each.box)]) for each in unlinked]
         if len(self.tracks) > MOST_TRACKS:
             raise InputError(f"over {MOST_TRACKS} faces come and go in it: cut the video into shorter ones")
 

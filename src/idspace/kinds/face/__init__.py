@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from idspace.io.files import IMAGES, OTHER_PHOTOS, VIDEOS, ending
+from idspace.io.files import IMAGES, OTHER_PHOTOS, VIDEOS
 from idspace.io.recordings import Recording
 from idspace.kinds.face.samples import Faces
 from idspace.kinds.features import Features
@@ -18,10 +18,7 @@ from idspace.kinds.options import ReadOptions
 if TYPE_CHECKING:
     from matplotlib.figure import SubFigure
 
-    from idspace.io.images import Photo
     from idspace.kinds.face.alignment import FaceReader
-
-PICTURE_SIDE = 900  # pixels that the shorter side of a drawn photo keeps at least
 
 
 class FaceKind(Kind[Faces]):
@@ -52,7 +49,7 @@ class FaceKind(Kind[Faces]):
     def observe(self, recording: Recording, options: ReadOptions) -> Iterator[Observation]:
         from idspace.kinds.face.photos import observe_photo
 
-        if _is_video(recording):
+        if recording.is_video:
             from idspace.kinds.face.videos import observe_video
 
             return observe_video(recording.content, self._reader(), options)
@@ -64,14 +61,8 @@ class FaceKind(Kind[Faces]):
         words = "face of {2}x{3} pixels at {0}, {1}".format(*details["box"])
         return words + (", from {start:g} to {end:g} s".format_map(details) if "start" in details else "")
 
-    def picture(self, recording: Recording, options: ReadOptions, seconds: float | None) -> "Photo":
-        from idspace.io.images import read_photo
-
-        if _is_video(recording):
-            from idspace.kinds.face.videos import picture_at
-
-            return picture_at(recording.content, options, seconds or 0)
-        return read_photo(recording.content, PICTURE_SIDE, colour=True)
+    def has_picture(self, recording: Recording) -> bool:
+        return True
 
     def preview(self, panel: "SubFigure", recording: Recording, options: ReadOptions) -> None:
         from idspace.kinds.face.preview import draw_faces
@@ -92,7 +83,3 @@ class FaceKind(Kind[Faces]):
         from idspace.kinds.face.alignment import FaceReader
 
         return FaceReader(self.networks_folder or self.with_networks_checked().networks_folder)
-
-
-def _is_video(recording: Recording) -> bool:
-    return recording.path is not None and ending(recording.path) in VIDEOS

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from idspace.errors import InputError
-from idspace.names import counted
+from idspace.kinds.subject import numbered_subject
 from idspace.vision.geometry import Box
 from idspace.vision.subjects import Presence, by_prominence, doubt_about
 
@@ -26,12 +26,6 @@ def presence_of(box: Box, image_shape: tuple[int, ...], seconds: float = 1) -> P
     return Presence(box.size / width, box.x / width - 0.5, box.y / height - 0.5, seconds)
 
 
-def numbers_from_the_left(faces: Sequence[Presence]) -> list[int]:
-    """Each face's number, by which `--subject` names it."""
-    order = sorted(range(len(faces)), key=lambda index: faces[index].across)
-    return [order.index(index) + 1 for index in range(len(faces))]
-
-
 def choose(faces: Sequence[Presence], subject: str | int | None) -> Choice:
     """The order of `faces`. If the user names a `subject`, it is the only one."""
     if not faces:
@@ -40,9 +34,5 @@ def choose(faces: Sequence[Presence], subject: str | int | None) -> Choice:
         first, *others = by_prominence(faces)
         doubt = doubt_about(faces[first], [faces[index] for index in others])
         return Choice([first, *others], doubt and f"{doubt}: {HOW_TO_CHOOSE}")
-    numbers = [str(number) for number in numbers_from_the_left(faces)]
-    if str(subject).strip() not in numbers:
-        raise InputError(
-            f"there is no subject {subject!r}: it has {counted(len(faces), 'face')}, numbered from 1"
-        )
-    return Choice([numbers.index(str(subject).strip())])
+    from_the_left = sorted(range(len(faces)), key=lambda index: faces[index].across)
+    return Choice([numbered_subject(from_the_left, subject, "face")])

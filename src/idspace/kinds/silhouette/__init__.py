@@ -3,8 +3,9 @@
 What needs OpenCV is imported where it is used, since that is an extra.
 """
 
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from idspace.kinds.features import Features
 from idspace.kinds.kind import Kind
 from idspace.kinds.observation import Observation
 from idspace.kinds.options import ReadOptions
+from idspace.kinds.silhouette.contents import is_video
 from idspace.kinds.silhouette.features import BodyBands, CycleGabor
 from idspace.kinds.silhouette.moments import RowMoments
 from idspace.kinds.silhouette.samples import SilhouetteSteps
@@ -32,7 +34,8 @@ class SilhouetteKind(Kind[SilhouetteSteps]):
     samples_type = SilhouetteSteps
     endings = VIDEOS | STACKS
     near_endings = OTHER_ARRAYS | {".gif"}
-    preview_height = 6.6
+    optional_networks = "pose_detector", "pose_landmarks"
+    preview_height = 7.5
 
     def takes(self, path: Path) -> bool:
         if not path.is_dir():
@@ -49,15 +52,29 @@ class SilhouetteKind(Kind[SilhouetteSteps]):
     def parts_of(self, path: Path) -> list[Path]:
         return frames_in(path) if path.is_dir() else [path]
 
-    def observe(self, recording: Recording, options: ReadOptions) -> list[Observation]:
-        from idspace.kinds.silhouette.steps import observe_walker
+    def has_use_for_networks(self, recording: Recording) -> bool:
+        return is_video(recording.content)
 
-        return [observe_walker(recording.content, options)]
+    def for_a_model(self) -> Self:
+        return type(self)()  # silhouettes have the same features, however they were found
+
+    def observe(self, recording: Recording, options: ReadOptions) -> Iterator[Observation]:
+        from idspace.kinds.silhouette.finding import figures_in
+        from idspace.kinds.silhouette.observing import observe_walkers
+
+        frames = figures_in(recording.content, options.rate, self.networks_folder)
+        return observe_walkers(frames, options.subject)
+
+    def has_picture(self, recording: Recording) -> bool:
+        return recording.is_video
+
+    def summary(self, details: Mapping[str, Any]) -> str:
+        return "walker from {start:g} to {end:g} s".format_map(details) if "start" in details else self.name
 
     def preview(self, panel: "SubFigure", recording: Recording, options: ReadOptions) -> None:
-        from idspace.kinds.silhouette.preview import draw_walker
+        from idspace.kinds.silhouette.preview import draw_walkers
 
-        draw_walker(panel, recording.content, options)
+        draw_walkers(panel, recording.content, options, self.networks_folder)
 
     def default_features(self) -> Features[SilhouetteSteps]:
         return BodyBands()

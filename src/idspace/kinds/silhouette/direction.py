@@ -1,74 +1,110 @@
 """Which way a walker goes, so that every pass can be mirrored to face the same way."""
 
+from enum import Enum
+from typing import NamedTuple
+
 import numpy as np
 
 from idspace.arrays import Array, runs
 from idspace.kinds.silhouette.normalisation import HEIGHT, WIDTH
+from idspace.kinds.silhouette.smoothing import running_median
 
 # A walker crosses the view if their speed across it exceeds CROSSING_SPEED at this quantile of the frames.
 # The quantile lies above the median, so that pauses and turns do not hide a crossing.
 CROSSING_SPEED = 0.2  # body heights a second
 CROSSING_QUANTILE = 0.7
-TURNING_SPEED = CROSSING_SPEED / 2  # below this, a walker who crosses the view is standing or turning
+CROSSING_LENGTH = 1  # body heights; a walker who gets this far crosses it at any speed, as in slow motion
 # A figure approaches or recedes if the logarithm of its height changes by more than this, or about 20%.
 LEAST_GROWTH = 0.2
 SOLE_ROWS = HEIGHT // 16  # of a normalised silhouette
 FARTHEST_SLIDE = WIDTH // 10  # pixels that a foot is followed from one normalised silhouette to the next
 
+# The sines of the angles from the line of sight at which a heading stops being along it, and is across it.
+ALONG_SINE, SIDE_SINE = np.sin(np.radians([22, 65]))
 
-def crosses_view(speeds: Array) -> bool:
-    """Tell whether a walker moves across the view, and not along it or on the spot.
+
+class View(Enum):
+    """From where a walker is seen. Only silhouettes of one view can be compared as they are."""
+
+    SIDE = "side"
+    OBLIQUE = "oblique"
+    ALONG = "front or back"
+    IN_PLACE = "unknown, since the figure stays in place"
+
+
+class Course(NamedTuple):
+    """A stretch of frames in which a walker goes one way, and whether to mirror it."""
+
+    stretch: slice
+    view: View
+    mirror: bool
+
+
+def courses_by_heading(headings: Array, reach: int) -> list[Course]:
+    """Cut a track wherever the body turns. This holds however the camera moves.
+
+    Parameters
+    ----------
+    headings : ndarray of shape (frames,)
+        As `Figure` has them.
+    reach : int
+        The frames to each side over which they are smoothed.
+
+    Returns
+    -------
+    list of Course
+        In order of time.
+    """
+    rightward, toward = running_median(np.sin(headings), reach), running_median(np.cos(headings), reach)
+    is_along = np.abs(rightward) < ALONG_SINE
+    # A silhouette seen from behind is the mirror image of one seen from the front.
+    mirror = np.where(is_along, toward < 0, rightward > 0)
+    courses = []
+    for along in (True, False):
+        for stretch in runs((is_along == along) & mirror) + runs((is_along == along) & ~mirror):
+            is_side = np.abs(rightward[stretch]).mean() > SIDE_SINE
+            view = View.ALONG if along else View.SIDE if is_side else View.OBLIQUE
+            courses.append(Course(stretch, view, bool(mirror[stretch.start])))
+    return sorted(courses, key=lambda course: course.stretch.start)
+
+
+def courses_by_movement(speeds: Array, rate: float, heights: Array, silhouettes: Array) -> list[Course]:
+    """Cut a track wherever a walker who crosses the view stops or turns.
 
     Parameters
     ----------
     speeds : ndarray of shape (frames,)
-        The speed to the right, in body heights a second.
-
-    Returns
-    -------
-    bool
-    """
-    return bool(np.quantile(np.abs(speeds), CROSSING_QUANTILE) > CROSSING_SPEED)
-
-
-def one_way_stretches(speeds: Array) -> list[slice]:
-    """Cut a track that crosses the view wherever the walker stops or turns.
-
-    Parameters
-    ----------
-    speeds : ndarray of shape (frames,)
-        The speed to the right, in body heights a second.
-
-    Returns
-    -------
-    list of slice
-        The frames of each stretch, in order of time.
-    """
-    rightward, leftward = runs(speeds > TURNING_SPEED), runs(speeds < -TURNING_SPEED)
-    return sorted(rightward + leftward, key=lambda stretch: stretch.start)
-
-
-def needs_mirroring(frames: Array, heights: Array) -> bool:
-    """Tell whether to mirror a pass that does not cross the view.
-
-    Parameters
-    ----------
-    frames : ndarray of shape (frames, HEIGHT, WIDTH)
+        The smoothed speed to the right, in body heights a second.
+    rate : float
+        Frames a second.
+    heights : ndarray of shape (frames,)
+        The smoothed height in pixels.
+    silhouettes : ndarray of shape (frames, HEIGHT, WIDTH)
         The normalised silhouettes.
-    heights : ndarray
-        The walker's smoothed height in pixels, from the start of the pass to its end.
 
     Returns
     -------
-    bool
-        True if the walker recedes from the camera, or stays at one distance and faces right.
+    list of Course
+        In order of time.
     """
-    growth = np.log(heights[-1] / heights[0])
-    if abs(growth) > LEAST_GROWTH:
-        # A silhouette seen from behind is the mirror image of one seen from the front.
-        return bool(growth < 0)
-    # With the body held still, the foot on the ground slides backwards.
-    return _soles_slide_left(frames)
+    usual_speed = np.quantile(np.abs(speeds), CROSSING_QUANTILE)
+    if usual_speed <= CROSSING_SPEED and np.ptp(np.cumsum(speeds)) / rate <= CROSSING_LENGTH:
+        whole, growth = slice(0, len(speeds)), _growth(heights)
+        if abs(growth) > LEAST_GROWTH:
+            return [Course(whole, View.ALONG, mirror=growth < 0)]
+        # With the body held still, the foot on the ground slides backwards.
+        return [Course(whole, View.IN_PLACE, mirror=_soles_slide_left(silhouettes))]
+
+    courses = []
+    turning_speed = min(usual_speed, CROSSING_SPEED) / 2  # below this, the walker is standing or turning
+    for stretch in runs(speeds > turning_speed) + runs(speeds < -turning_speed):
+        view = View.OBLIQUE if abs(_growth(heights[stretch])) > LEAST_GROWTH else View.SIDE
+        courses.append(Course(stretch, view, mirror=bool(speeds[stretch.start] > 0)))
+    return sorted(courses, key=lambda course: course.stretch.start)
+
+
+def _growth(heights: Array) -> float:
+    return float(np.log(heights[-1] / heights[0]))
 
 
 def _soles_slide_left(frames: Array) -> bool:

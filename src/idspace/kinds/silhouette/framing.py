@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from idspace.arrays import Array
+from idspace.kinds.silhouette.period import USUAL_STEP
 from idspace.kinds.silhouette.smoothing import running_median
 from idspace.vision.figures import Figure
 
-USUAL_STEP = 0.5  # seconds
 HEADS_TALL = 8  # an adult's height, in heads
 
 # These widths are shares of the visible height, chosen on CASIA A and B masks with rows cut away.
@@ -18,19 +19,29 @@ WIDEST_SOLES = 0.19
 LEAST_FLARE = 1.3
 
 
-def with_head_and_feet(track: list[Figure]) -> list[Figure]:
-    """Keep the figures that end in a head, or in feet, wherever they touch the top or bottom of the frame.
+def wholly_in_view(track: list[Figure]) -> Array:
+    """Tell which figures lack no part of the body.
+
+    One that touches a side of the frame may. One that touches the top or the bottom is whole if it ends in a
+    head, or in feet, there.
 
     Parameters
     ----------
     track : list of Figure
-        At least two figures of one walker, in order of time.
+        One walker's figures, in order of time.
 
     Returns
     -------
-    list of Figure
-        Those that are judged to be whole.
+    ndarray of bool, of shape (figures,)
     """
+    whole = np.array([not figure.cut_off for figure in track])
+    between_sides = np.flatnonzero([not figure.at_side for figure in track])
+    if len(between_sides) > 1 and not whole[between_sides].all():
+        whole[between_sides] = _has_head_and_feet([track[index] for index in between_sides])
+    return whole
+
+
+def _has_head_and_feet(track: list[Figure]) -> list[bool]:
     # Judge by a whole gait cycle around each frame, since in one frame a flat sole is as wide as two shins.
     frame_interval = np.median(np.diff([figure.time for figure in track]))
     reach = min(round(USUAL_STEP / frame_interval), len(track))
@@ -41,9 +52,8 @@ def with_head_and_feet(track: list[Figure]) -> list[Figure]:
     has_flared_soles = running_median(flares, reach) >= LEAST_FLARE
     has_feet = has_narrow_soles | has_flared_soles
     return [
-        figure
+        (head or not figure.at_top) and (feet or not figure.at_bottom)
         for figure, head, feet in zip(track, has_head, has_feet, strict=True)
-        if (head or not figure.at_top) and (feet or not figure.at_bottom)
     ]
 
 

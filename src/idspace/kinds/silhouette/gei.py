@@ -46,7 +46,5 @@ def averaged_step(content: AnyImage) -> SilhouetteSteps:
     height, width = shape.shape
     upper_body = shape[: height // 2]
     middle = float(np.average(np.arange(0.5, width), weights=upper_body.sum(axis=0)))
-    figure = Figure(
-        time=0, shape=shape, left=0, top=0, width=width, height=height, middle=middle, frame=(height, width)
-    )
+    figure = Figure(time=0, shape=shape, left=0, top=0, width=width, height=height, middle=middle)
     return SilhouetteSteps(normalised(figure)[None, None], cycle=np.zeros(1, int))

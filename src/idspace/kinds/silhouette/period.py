@@ -8,8 +8,9 @@ from idspace.arrays import Array, flat
 from idspace.peaks import local_maxima, parabolic_offset
 
 SHORTEST_STEP = 0.2  # seconds, or 300 steps a minute
+USUAL_STEP = 0.5  # seconds
 LONGEST_STEP = 0.85  # seconds, or about 70 steps a minute
-SHORTEST_LAG = 2  # frames; no shorter period can be sampled
+SHORTEST_LAG = 3  # frames; a shorter period cannot be told from flicker
 
 # The trend of each pixel is a polynomial in time, which gains a degree for every so many frames.
 FRAMES_PER_DEGREE = 30
@@ -19,6 +20,12 @@ HIGHEST_DEGREE = 3
 LEAST_CONTRAST = 0.08
 # Multiples of the period give peaks too, so the first peak with this share of the best contrast is taken.
 SHARE_OF_BEST_CONTRAST = 0.6
+
+# A longer step is of slow motion, or of a very slow walk. It can be told from a whole gait cycle only from
+# the side, where the legs part widely, and just once a step. No oblique walk of `casia-b` passes both limits.
+SLOWDOWNS = 1, 2, 4, 8  # the frames are thinned by each of these in turn
+LEAST_SWING = 2.8  # pixels; the amplitude of the shins' mean distance from the middle
+STRONGEST_OVERTONE = 0.25  # the amplitude at twice the frequency, as a share of that
 
 EPSILON = 1e-9  # guards against division by zero
 
@@ -33,10 +40,13 @@ class Rhythm:
         The number of frames in a step, which is half a gait cycle.
     signal : ndarray of shape (frames,)
         The spread of the legs, with unit variance. It is highest where they are farthest apart.
+    is_slow : bool, default=False
+        Whether a step lasts longer than `LONGEST_STEP`.
     """
 
     step: float
     signal: Array
+    is_slow: bool = False
 
 
 def find_rhythm(frames: Array, rate: float) -> Rhythm | None:
@@ -52,17 +62,33 @@ def find_rhythm(frames: Array, rate: float) -> Rhythm | None:
     Returns
     -------
     Rhythm or None
-        None if the legs do not repeat at the pace of a walk.
+        None if the legs do not repeat as a walker's do.
     """
     leg_images = _symmetric_legs(frames)
     legs = _detrended(flat(leg_images))
-    longest_cycle = 2 * LONGEST_STEP
-    period = _period(legs, shortest=int(SHORTEST_STEP * rate), longest=int(longest_cycle * rate))
-    if period is None:
-        return None
-    # Where left and right steps still look different, the period is a whole gait cycle.
-    step = period / 2 if period > LONGEST_STEP * rate else period
-    return Rhythm(step, _leg_spread(legs, step, leg_images.shape[1:]))
+    lags = {"shortest": int(SHORTEST_STEP * rate), "longest": int(2 * LONGEST_STEP * rate)}
+    for slowdown in SLOWDOWNS:
+        period = _period(legs if slowdown == 1 else _detrended(flat(leg_images[::slowdown])), **lags)
+        if period is None:
+            continue
+        period *= slowdown
+        is_long = period > LONGEST_STEP * rate
+        is_slow = is_long and _legs_part_once(frames, period)
+        if is_slow or slowdown == 1:
+            # Where left and right steps still look different, the period is a whole gait cycle.
+            step = period / 2 if is_long and not is_slow else period
+            return Rhythm(step, _leg_spread(legs, step, leg_images.shape[1:]), is_slow)
+    return None
+
+
+def _legs_part_once(frames: Array, period: float) -> bool:
+    """Whether the legs part widely once in each `period` of frames, and not twice."""
+    count, height, width = frames.shape
+    shins = frames[:, -height // 4 :].sum(axis=1) + EPSILON
+    spread = shins @ np.abs(np.arange(width) - (width - 1) / 2) / shins.sum(axis=1)
+    waves = np.exp(2j * np.pi * np.outer([1, 2], np.arange(count)) / period)
+    swing, overtone = 2 * np.abs(waves @ (spread - spread.mean())) / count
+    return bool(swing > LEAST_SWING and overtone < STRONGEST_OVERTONE * swing)
 
 
 def _symmetric_legs(frames: Array) -> Array:

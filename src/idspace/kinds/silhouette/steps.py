@@ -1,21 +1,20 @@
 """A walk's samples: its silhouettes averaged over each step, as in a gait energy image, and some frames."""
 
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from idspace.arrays import Array, spread_out
-from idspace.kinds.observation import Observation
-from idspace.kinds.options import ReadOptions
+from idspace.kinds.silhouette.direction import View
+from idspace.kinds.silhouette.judging import faults_of_steps
 from idspace.kinds.silhouette.passes import Pass
-from idspace.kinds.silhouette.period import Rhythm
+from idspace.kinds.silhouette.period import USUAL_STEP, Rhythm
+from idspace.kinds.silhouette.reasons import Dropped
 from idspace.kinds.silhouette.samples import FRAME_RATE, SilhouetteSteps
-from idspace.kinds.silhouette.walks import find_walks, frames_and_figures
 
-MOST_STEPS = 64  # kept of one recording, so that memory does not grow with its length
-MOST_FRAMES = 200  # kept of one recording; eight seconds, or about seven gait cycles
+MOST_STEPS = 64  # kept of one walker, so that memory does not grow with a recording's length
+MOST_FRAMES = 200  # kept of one walker; eight seconds, or about seven gait cycles
 STEPS_PER_CYCLE = 2
 LEAST_WEIGHT = 1e-9  # of a frame, so that a step's weights never sum to zero
 
@@ -23,104 +22,101 @@ LEAST_WEIGHT = 1e-9  # of a frame, so that a step's weights never sum to zero
 class Step(NamedTuple):
     """One step of a pass."""
 
-    cycle: int  # the number of its gait cycle in the recording
     images: Array  # its three averages
     frames: Array  # its share of the pass's frames, packed as `SilhouetteSteps` has them
+    times: Array  # when the frames that it averages were filmed, in seconds
+    view: View
+    is_mirrored: bool
 
 
-def observe_walker(content: Path | Array, options: ReadOptions) -> Observation:
-    """Observe the walker in a video or in masks.
-
-    Parameters
-    ----------
-    content : Path or ndarray
-        A video, a folder of masks, or a stack of masks in a file or in memory.
-    options : ReadOptions
-        Only `rate` is used.
-
-    Returns
-    -------
-    Observation
-        The averaged silhouettes of the steps, and the times at which walking starts and ends.
-
-    Raises
-    ------
-    InputError
-        If no walk is found.
-    """
-    times: list[float] = []
-
-    def noting_times(walks: Iterable[tuple[Pass, Rhythm]]) -> Iterator[tuple[Pass, Rhythm]]:
-        # The walks are streamed, since a long video has too many frames to hold.
-        for walk, rhythm in walks:
-            times.extend([walk.start, walk.end])
-            yield walk, rhythm
-
-    figures = (figure for _, figure in frames_and_figures(content, options))
-    samples = averaged_steps(noting_times(find_walks(figures)))
-    return Observation(samples, start=round(float(min(times)), 3), end=round(float(max(times)), 3))
+Cycle = list[Step]  # two steps that follow one another, or a single one
 
 
-def averaged_steps(walks: Iterable[tuple[Pass, Rhythm]]) -> SilhouetteSteps:
-    """Average the silhouettes of each step.
-
-    Whenever more than `MOST_STEPS` are held, every other gait cycle is dropped. Those that are kept are thus
-    spread evenly over the recording, although its length is not known in advance.
+def cycles_of(walk: Pass, rhythm: Rhythm, dropped: Dropped) -> list[Cycle]:
+    """Average the silhouettes of each step of a pass.
 
     Parameters
     ----------
-    walks : iterable of (Pass, Rhythm)
-        At least one pass, each with its gait period.
+    walk, rhythm : Pass, Rhythm
+        The pass and its gait period.
+    dropped : Dropped
+        The frames of steps that are not a walker's are noted here.
 
     Returns
     -------
-    SilhouetteSteps
-        For each step, its mean image and two weighted means, which favour legs together and legs apart.
-        With them come the frames of as many whole gait cycles as fit into `MOST_FRAMES`.
+    list of list of Step
+        The other steps, by gait cycle.
     """
-    kept: list[Step] = []
-    keep_every = 1  # gait cycles
-    for step in _steps_of(walks):
-        if step.cycle % keep_every == 0:
-            kept.append(step)
-        if len(kept) > MOST_STEPS:
-            keep_every *= 2
-            kept = [each for each in kept if each.cycle % keep_every == 0]
-    images, cycles = np.array([step.images for step in kept]), np.array([step.cycle for step in kept])
-    return SilhouetteSteps(images, cycles, _frames_of_some_cycles(kept))
+    in_step = _step_membership(len(walk.frames), min(rhythm.step, len(walk.frames)))
+    averages = _step_images(walk.frames, rhythm, in_step)
+    shares = np.array_split(_packed_frames(walk, rhythm), len(averages))
+    faults = faults_of_steps(walk.frames, in_step, walk.may_have_holes)
+
+    cycles: dict[int, Cycle] = {}
+    for index, (images, frames, fault) in enumerate(zip(averages, shares, faults, strict=True)):
+        times = walk.times[in_step[index] > 0]
+        if fault:
+            dropped.add(times, fault)
+        else:
+            cycles.setdefault(index // STEPS_PER_CYCLE, []).append(
+                Step(images, frames, times, walk.view, walk.is_mirrored)
+            )
+    return list(cycles.values())
 
 
-def _steps_of(walks: Iterable[tuple[Pass, Rhythm]]) -> Iterator[Step]:
-    """Yield the steps of every pass. No gait cycle spans two passes."""
-    cycle = -1
-    for walk, rhythm in walks:
-        averages = _step_images(walk.frames, rhythm)
-        shares = np.array_split(_packed_frames(walk), len(averages))
-        for index, (images, frames) in enumerate(zip(averages, shares, strict=True)):
-            if index % STEPS_PER_CYCLE == 0:
-                cycle += 1
-            yield Step(cycle, images, frames)
+class KeptCycles:
+    """A bounded number of a walker's gait cycles.
+
+    Whenever they have more than `MOST_STEPS`, every other one is dropped. Those that are kept are thus spread
+    evenly over the recording, although its length is not known in advance.
+    """
+
+    def __init__(self) -> None:
+        self._kept: dict[int, Cycle] = {}  # by their numbers in the recording
+        self._offered = 0
+        self._keep_every = 1
+
+    def add(self, cycle: Cycle) -> None:
+        if self._offered % self._keep_every == 0:
+            self._kept[self._offered] = cycle
+        self._offered += 1
+        if len(self.steps) > MOST_STEPS:
+            self._keep_every *= 2
+            self._kept = {
+                number: each for number, each in self._kept.items() if number % self._keep_every == 0
+            }
+
+    def __iter__(self) -> Iterator[Cycle]:
+        return iter(self._kept.values())
+
+    @property
+    def steps(self) -> list[Step]:
+        return [step for cycle in self._kept.values() for step in cycle]
+
+    def samples(self) -> SilhouetteSteps:
+        """The averages of each step, with the frames of as many gait cycles as fit into `MOST_FRAMES`."""
+        numbers = [number for number, cycle in self._kept.items() for _ in cycle]
+        frames = [np.concatenate([step.frames for step in cycle]) for cycle in self._kept.values()]
+        frames_a_cycle = np.mean([len(each) for each in frames])
+        chosen = spread_out(len(frames), max(1, int(MOST_FRAMES / frames_a_cycle)))
+        return SilhouetteSteps(
+            steps=np.array([step.images for step in self.steps]),
+            cycle=np.array(numbers),
+            frames=np.concatenate([frames[index] for index in chosen])[:MOST_FRAMES],
+        )
 
 
-def _packed_frames(walk: Pass) -> Array:
+def _packed_frames(walk: Pass, rhythm: Rhythm) -> Array:
     """The frames nearest to a steady `FRAME_RATE`, at one bit a pixel. Grey levels would add no accuracy."""
-    count = max(1, round(len(walk.frames) * FRAME_RATE / walk.rate))
+    rate = rhythm.step / USUAL_STEP if rhythm.is_slow else walk.rate  # slow motion is brought to a usual pace
+    count = max(1, round(len(walk.frames) * FRAME_RATE / rate))
     nearest = np.linspace(0, len(walk.frames) - 1, count).round().astype(int)
     return np.packbits((walk.frames > 0.5)[nearest], axis=1)
 
 
-def _frames_of_some_cycles(steps: list[Step]) -> Array:
-    """The frames of whole gait cycles that are spread over the recording, `MOST_FRAMES` at most."""
-    cycles = np.unique([step.cycle for step in steps])
-    frames_a_cycle = sum(len(step.frames) for step in steps) / len(cycles)
-    chosen = cycles[spread_out(len(cycles), max(1, int(MOST_FRAMES / frames_a_cycle)))]
-    return np.concatenate([step.frames for step in steps if step.cycle in chosen])[:MOST_FRAMES]
-
-
-def _step_images(frames: Array, rhythm: Rhythm) -> Array:
+def _step_images(frames: Array, rhythm: Rhythm, in_step: Array) -> Array:
     """The three averages of each step of a pass, as uint8 of shape (steps, 3, height, width)."""
     step_length = min(rhythm.step, len(frames))
-    in_step = _step_membership(len(frames), step_length)
 
     # Rank each frame among the frames of each step, from 0 (legs together) to 1 (legs apart). Unlike the
     # signal itself, a rank does not depend on the view or on the length of the stride.
