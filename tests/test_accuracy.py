@@ -1,12 +1,14 @@
 """Accuracy on real data, through `Gallery`. Each floor is a little under the figure in docs/results.md."""
 
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from idspace import Gallery, Recording
 from idspace.evaluation import evaluate
+from idspace.io import read_motion
 
 
 def rows_of(manifest):
@@ -41,6 +43,7 @@ def percentages(gallery, manifest, site=None):
     [
         ("cmu", "motion", "two-rest", 97),
         ("santos", "motion", "day1-day2", 97),
+        ("kinect", "motion", "three-rest", 92),
         ("casia-a", "silhouette", "oneway-back", 97),
         ("kth", "silhouette", "outdoors-indoors", 68),
         ("orl", "face", "three0-rest", 97),
@@ -65,6 +68,26 @@ def test_members_are_named_and_strangers_are_not(shared, tmp_path, data, kind, t
     measured = percentages(gallery, shared(data) / f"probe-{trial}.csv")
     assert measured["named"] >= floor
     assert measured["strangers"] <= 2
+
+
+def test_wild_and_noisy_markers(shared, tmp_path):
+    gallery = enrolled(tmp_path, shared("santos") / "enroll-day1.csv", "motion")
+    rows = rows_of(shared("santos") / "probe-day1-day2.csv")[::2]
+    walks, random = [read_motion(shared("santos") / row["path"]) for row in rows], np.random.default_rng(0)
+
+    def answers(change):
+        found = gallery.identify([replace(walk, positions=change(walk.positions.copy())) for walk in walks])
+        return np.array([(answer.candidates[0].person, answer.person or "") for answer in found])
+
+    def with_a_wild_point(positions):
+        positions[random.integers(len(positions)), random.integers(6), random.integers(3)] += 0.3
+        return positions
+
+    truth, clean = np.array([[row["person"]] for row in rows]), answers(lambda positions: positions)
+    np.testing.assert_array_equal(answers(with_a_wild_point), clean)
+    for change in (lambda each: each + random.normal(0, 0.002, each.shape), lambda each: each.round(2)):
+        rank1, named = (answers(change) == truth).mean(axis=0)
+        assert rank1 > 0.92 and named >= (clean == truth)[:, 1].mean() / 2
 
 
 def test_silhouettes_across_views_shoes_and_surfaces(shared, tmp_path):

@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 
 from idspace import InputError
 from idspace.io import read_motion, read_scores
-from idspace.io.motion.tables import is_joint_table_header
+from idspace.io.motion.table_header import is_joint_table_header
 from idspace.io.numbers import TableNumbers
 from idspace.io.text import find_header, number
 

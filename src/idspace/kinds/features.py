@@ -31,9 +31,6 @@ class Features(ABC, Generic[SamplesT]):
         Whether a block has one row for all the samples of an observation, and not a row for each.
     subspace_parameters : mapping
         What suits these features, for every estimator that has such a parameter.
-    learns_weights : bool
-        Whether a gallery learns the weight of each block from its own recordings. `weight` then only holds
-        until it has enough of them.
     has_known_scores : bool
         Whether impostors' cosines lie about 0, so that a gallery of few people can lean on built-in figures.
     distrust : float
@@ -44,7 +41,6 @@ class Features(ABC, Generic[SamplesT]):
     standardise: ClassVar[bool] = False
     pools: ClassVar[bool] = False
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": 0.02, "whiten_between": 0.2}
-    learns_weights: ClassVar[bool] = False
     has_known_scores: ClassVar[bool] = True
     distrust: ClassVar[float] = 0
 
@@ -66,6 +62,15 @@ class Features(ABC, Generic[SamplesT]):
 
     def weight(self, block: int) -> float:
         """The weight of `block` in a score."""
+        return 1.0
+
+    @property
+    def learns_weights(self) -> bool:
+        """Whether a gallery learns the blocks' weights. `weight` holds until it has enough recordings."""
+        return False
+
+    def ridge_share(self, block: int) -> float:
+        """The factor on the estimator's ridge in `block`."""
         return 1.0
 
     def stranger_distance(self, block: int) -> float | None:

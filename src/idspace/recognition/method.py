@@ -54,6 +54,14 @@ class Method:
         subspace = None if self.subspace is None else self.new_subspace().set_params(**values)
         return replace(self, features=self.features.with_parameters(**of_features), subspace=subspace)
 
+    def subspace_for(self, block: int) -> "Subspace":
+        """An unfitted copy of the subspace, with the ridge that suits one block of the features."""
+        estimator = self.new_subspace()
+        ridge = estimator.get_params().get("ridge")
+        if isinstance(ridge, float):
+            estimator.set_params(ridge=ridge * self.features.ridge_share(block))
+        return estimator
+
     def new_subspace(self) -> "Subspace":
         """An unfitted copy of the subspace."""
         from sklearn.base import clone

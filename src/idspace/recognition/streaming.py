@@ -168,7 +168,7 @@ class _Learner:
     def _block_model(self, index: int, share: float) -> BlockModel:
         if index in self._ready:
             return replace(self._ready[index], weight=share)
-        estimator: Any = self._method.new_subspace()
+        estimator: Any = self._method.subspace_for(index)
         limit_components(estimator, self.people)
         with training_of(self._method):
             projection = in_single_precision(estimator.fit_scatters(self._scatters[index]).projection_)

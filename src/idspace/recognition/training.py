@@ -125,7 +125,7 @@ class Trainer:
         return matcher.fit_lone_block(model, features.stranger_distance(index))
 
     def _fit_subspace(self, index: int, block: TrainingBlock) -> Projection:
-        estimator = self._method.new_subspace().set_params(**self._choices.get(index, {}))
+        estimator = self._method.subspace_for(index).set_params(**self._choices.get(index, {}))
         limit_components(estimator, people=int(block.labels.max()) + 1)
         with training_of(self._method):
             estimator.fit(block.rows, block.labels, block.groups)

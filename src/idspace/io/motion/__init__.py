@@ -96,13 +96,15 @@ def _cleaned(motion: Motion, unit: str | float | None, rate: float | None, subje
     else:
         drop_wild(motion)
         _check_tracked(motion)
-        fill_gaps(motion)
+        fill_gaps(motion.positions, motion.rate)
     return motion
 
 
 def _with_rate(motion: Motion, given: float | None) -> Motion:
     if motion.why_no_rate and not given:
-        raise InputError(f"{motion.why_no_rate}: give the frames a second with --rate")
+        if np.isnan(motion.rate):
+            raise InputError(f"{motion.why_no_rate}: give the frames a second with --rate")
+        note(f"{motion.why_no_rate}, so {motion.rate:g} frames a second are assumed; --rate gives another")
     rate = given or motion.rate
     if not LOWEST_RATE <= rate <= HIGHEST_RATE:
         raise InputError(

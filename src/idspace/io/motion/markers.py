@@ -102,10 +102,10 @@ def _off_body(positions: Array) -> Array:
     return off_body
 
 
-def fill_gaps(motion: Motion) -> None:
+def fill_gaps(positions: Array, rate: float) -> None:
     """Bridge, in place, each short gap that has tracked frames on both sides."""
-    longest = round(LONGEST_GAP * motion.rate)
-    lost = np.isnan(motion.positions[..., 0])
+    longest = round(LONGEST_GAP * rate)
+    lost = np.isnan(positions[..., 0])
     for marker in np.flatnonzero(lost.any(axis=0) & ~lost.all(axis=0)):
         tracked = np.flatnonzero(~lost[:, marker])
         missing = tracked[0] + np.flatnonzero(lost[tracked[0] : tracked[-1], marker])
@@ -113,7 +113,7 @@ def fill_gaps(motion: Motion) -> None:
         short = tracked[following] - tracked[following - 1] - 1 <= longest
         missing, following = missing[short], following[short]
         for block in frame_blocks(len(missing)):
-            _bridge(motion.positions[:, marker], tracked, missing[block], following[block])
+            _bridge(positions[:, marker], tracked, missing[block], following[block])
 
 
 def _bridge(path: Array, tracked: Array, missing: Array, following: Array) -> None:

@@ -50,8 +50,8 @@ class Motion:
     rotations : ndarray of shape (frames, joints, 3, 3), or None
         Each relative to the parent.
     why_no_rate : str or None
-        Set by the reader of a format when a file gives no rate, which is then NaN. `read_motion` never
-        returns such a motion.
+        Set by the reader of a format when a file gives no rate, which is then a guess or NaN.
+        `read_motion` never returns such a motion.
     """
 
     positions: Array

@@ -1,63 +1,42 @@
-"""Joint tables: a row for each frame, and the columns NAME_x, NAME_y and NAME_z for each joint."""
+"""Joint tables: a row for each frame with NAME_x, NAME_y and NAME_z, or one for each joint of each frame."""
 
 import math
 import re
+import sys
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 
 from idspace.arrays import Array
 from idspace.errors import InputError
+from idspace.io.motion.clocks import TIME_UNITS, clock_seconds, infer_time_unit
 from idspace.io.motion.markers import mark_lost
 from idspace.io.motion.model import Motion
 from idspace.io.motion.rows import Rows, count_rows, first_lines, row_blocks
+from idspace.io.motion.table_header import Header, is_joint_table_header, read_header
 from idspace.io.motion.timing import NoClockError, evenly_timed
+from idspace.io.motion.trackers import TRACKER_RATE, by_frame, drop_unsure, is_tracker_skeleton, level_of
 from idspace.io.numbers import TableNumbers
-from idspace.io.text import column_key, find_header, open_text, split_line
-from idspace.notes import note
+from idspace.io.text import find_header, open_text, split_line
 
-# Seconds in each unit of time. A tick is the unit of Windows, and so of Kinect's timestamps.
-TIME_UNITS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ticks": 1e-7, "ns": 1e-9}
-TIME_SPELLINGS = {"sec": "s", "secs": "s", "seconds": "s", "msec": "ms", "millis": "ms", "milliseconds": "ms"}
-TIME_SPELLINGS |= {"\N{MICRO SIGN}s": "us", "usec": "us", "microseconds": "us", "nanoseconds": "ns"}
-USUAL_RATES = 12, 1200  # frames a second, from a slow depth camera to a fast laboratory
-
-_COORDINATE = re.compile(
-    r"(?P<name>.+?)(?P<separator>[_.:\s-]*)(?P<axis>[xyz])(?:[_\s]*[(\[](?P<unit>\w+)[)\]])?", re.IGNORECASE
-)
-_UNITS = "|".join([*TIME_UNITS, *TIME_SPELLINGS])
-# The titles of a column that places the rows in time, the most trusted first.
-_CLOCKS = [
-    re.compile(rf"time(?:_*[(\[]?(?P<unit>{_UNITS})[)\]]?)?"),
-    re.compile(rf"(?:time_?stamp|date_?time|elapsed(?:_?time)?|t)(?:_*[(\[]?(?P<unit>{_UNITS})[)\]]?)?"),
-    re.compile(r"(?P<unit>seconds|milliseconds)"),
-    re.compile(r"(?P<unit>frame)(?:_*(?:#|no\.?|num|number|id|idx|index))?"),
-]
-# A header that only spaces divide reaches `is_joint_table_header` as one title.
-_SPACED_HEADER = re.compile(r"[_.]x_(\S{1,60}?)[_.]y_\1[_.]z(_|$)")
-_TIME_OF_DAY = re.compile(r"(?:(\d+):)?(\d\d?):(\d\d(?:[.,]\d+)?)")
 _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 # A table with no header that is known may still be motion, if it has many rows with room for three joints.
 FEWEST_NUMBERS, FEWEST_NUMERIC_ROWS = 9, 20
-LONGEST_TITLE = 200  # characters; a longer cell is prose, on which the pattern of a coordinate would be slow
+
+Label = tuple[str, str]  # the person and the joint that a row is of; either may be empty
 
 
 @dataclass(frozen=True)
-class _Layout:
-    """What a header says of the rows under it."""
+class _Table:
+    """The rows of a table, or its frames once the rows are gathered."""
 
-    delimiter: str | None
-    titles: list[str]
     joints: tuple[str, ...]
-    unit: str | None
-    columns: list[int]  # x, y and z of each joint, and then the clock if there is one
-    clock_unit: str | None
-
-    @property
-    def has_clock(self) -> bool:
-        return len(self.columns) > 3 * len(self.joints)
+    positions: Array  # (rows, joints, 3)
+    confidences: Array  # (rows, joints), or (rows, 0)
+    times: Array
+    lines: Array
 
 
 def looks_like_joint_table(head: str) -> bool:
@@ -69,173 +48,112 @@ def looks_like_joint_table(head: str) -> bool:
     return sum(len(_NUMBER.findall(line)) >= FEWEST_NUMBERS for line in lines) >= FEWEST_NUMERIC_ROWS
 
 
-def is_joint_table_header(cells: list[str]) -> bool:
-    """Whether a row's cells, as `column_key` gives them, head a joint table, even a faulty one."""
-    if len(cells) == 1:
-        return bool(_SPACED_HEADER.search(cells[0]))
-    axes: dict[str, set[str]] = {}
-    for match in _coordinates(cells).values():
-        axes.setdefault(match["name"], set()).add(match["axis"])
-    if any(len(found) == 3 for found in axes.values()):
-        return True
-    return bool(axes) and any(_CLOCKS[0].fullmatch(cell) for cell in cells)
-
-
 def read_joint_table(path: Path) -> Motion:
     """Read a joint table, in the file's own unit."""
     with open_text(path) as file:
-        head = first_lines(file)
-        found = find_header("".join(head), is_joint_table_header)
-        if found is None:
-            raise InputError("no header row with the columns NAME_x, NAME_y and NAME_z of a joint")
-        index, delimiter = found
-        layout = _layout(head[index], delimiter if delimiter in head[index].strip() else None)
+        header = read_header(first_lines(file))
+        table, labels = _read_rows(file, header)
+    if labels:
+        table = _gathered(table, labels, header)
+    mark_lost(table.positions)
+    if header.confidences:
+        drop_unsure(table.positions, table.confidences)
+    return _timed(table, header)
 
-        count = count_rows(file, index + 1, len(layout.joints))
-        positions = np.empty((count, len(layout.joints), 3))
-        times, lines = np.empty(count), np.empty(count, dtype=int)
-        numbers = TableNumbers(layout.delimiter)
-        filled = 0
-        for rows in row_blocks(file, index + 1):
-            values, value_lines = _values(rows, layout, numbers)
-            block = slice(filled, filled + len(values))
-            positions[block] = values[:, : 3 * len(layout.joints)].reshape(positions[block].shape)
-            times[block], lines[block] = values[:, -1], value_lines
-            filled = block.stop
+
+def _read_rows(file: TextIO, header: Header) -> tuple[_Table, list[Label]]:
+    count, joints = count_rows(file, header.last_line, len(header.joints)), len(header.joints)
+    positions, confidences = np.empty((count, joints, 3)), np.empty((count, len(header.confidences)))
+    times, lines = np.empty(count), np.empty(count, dtype=int)
+    labels: list[Label] = []
+    numbers = TableNumbers(header.delimiter)
+    filled = 0
+    for rows in row_blocks(file, header.last_line):
+        values, value_lines = _values(rows, header, numbers, labels)
+        block = slice(filled, filled + len(values))
+        positions[block] = values[:, : 3 * joints].reshape(-1, joints, 3)
+        confidences[block] = values[:, 3 * joints : 3 * joints + len(header.confidences)]
+        times[block], lines[block] = values[:, -1], value_lines
+        filled = block.stop
     if not filled:
         raise InputError("there are no rows under the header")
-    mark_lost(positions)
-    return _timed(positions[:filled], times[:filled], lines[:filled], layout)
+    return _Table(
+        header.joints, positions[:filled], confidences[:filled], times[:filled], lines[:filled]
+    ), labels
 
 
-def _coordinates(titles: list[str]) -> dict[int, re.Match[str]]:
-    """The titles that name a coordinate, by column."""
-    matches = {}
-    for column, title in enumerate(titles):
-        match = _COORDINATE.fullmatch(title) if len(title) <= LONGEST_TITLE else None
-        if match:
-            matches[column] = match
-    # "HipX" is a coordinate only beside "HipY" and "HipZ", since "index" ends in x too.
-    found = {(match["name"].lower(), match["axis"].lower()) for match in matches.values()}
-    coordinates = {}
-    for column, match in matches.items():
-        has_all_axes = all((match["name"].lower(), axis) in found for axis in "xyz")
-        if match["separator"] or has_all_axes:
-            coordinates[column] = match
-    return coordinates
-
-
-def _layout(header: str, delimiter: str | None) -> _Layout:
-    titles = split_line(header.lstrip("# "), delimiter)  # NumPy writes a header as a comment
-    while titles and not titles[-1]:
-        titles.pop()
-    names: dict[str, str] = {}
-    axes: dict[str, dict[str, int]] = {}
-    units = set()
-    for column, match in _coordinates(titles).items():
-        key, axis = match["name"].lower(), match["axis"].lower()
-        if axis in axes.setdefault(key, {}):
-            raise InputError(f"there are two columns named {titles[column]!r}")
-        axes[key][axis] = column
-        names[key] = match["name"]
-        units.add(match["unit"] and match["unit"].lower())
-    if len(units) != 1:
-        raise InputError("the header needs coordinates that are all in one unit")
-
-    columns = []
-    for key, found in axes.items():
-        if len(found) < 3:
-            raise InputError(f"{names[key]} lacks one of its x, y and z columns")
-        columns += [found["x"], found["y"], found["z"]]
-    clock, clock_unit = _find_clock(titles)
-    if clock is not None:
-        columns.append(clock)
-    return _Layout(delimiter, titles, tuple(names.values()), units.pop(), columns, clock_unit)
-
-
-def _find_clock(titles: list[str]) -> tuple[int | None, str | None]:
-    """The column of the times, and the unit that its title gives them."""
-    for pattern in _CLOCKS:
-        found = []
-        for column, title in enumerate(titles):
-            if match := pattern.fullmatch(column_key(title)):
-                found.append((column, TIME_SPELLINGS.get(match["unit"], match["unit"])))
-        if len(found) > 1:
-            raise InputError(f"the header needs one time column, and has {len(found)}")
-        if found:
-            return found[0]
-    return None, None
-
-
-def _values(rows: Rows, layout: _Layout, numbers: TableNumbers) -> tuple[Array, list[int]]:
-    """The numbers in the layout's columns, and the lines that they are on."""
-    width = len(layout.titles)
-    plain = numbers.read_plain(rows.texts, width)
-    if plain is not None:
-        return plain[:, layout.columns], rows.lines
+def _values(
+    rows: Rows, header: Header, numbers: TableNumbers, labels: list[Label]
+) -> tuple[Array, list[int]]:
+    """Each row's coordinates, confidences and time, and the lines that they are on. `labels` is added to."""
+    width = len(header.titles)
+    columns = [*header.coordinates, *header.confidences, *([] if header.clock is None else [header.clock])]
+    label_columns = header.body_label, header.joint_label
+    has_labels = label_columns != (None, None)
+    if not has_labels and (plain := numbers.read_plain(rows.texts, width)) is not None:
+        return plain[:, columns], rows.lines
 
     wanted: list[list[str]] = []
     lines = []
     clock_times = {}  # by row, the times that are no plain numbers
     for text, line in zip(rows.texts, rows.lines, strict=True):
-        cells = split_line(text, layout.delimiter)
+        cells = split_line(text, header.delimiter)
         if len(cells) < width or any(cells[width:]):
             raise InputError(f"line {line} has {len(cells)} cells where the header has {width}")
-        if cells[1:width] == layout.titles[1:]:
+        if cells[1:width] == header.titles[1:]:
             continue  # the header again
-        row = [cells[column] for column in layout.columns]
-        if layout.has_clock and ":" in row[-1]:
-            clock_times[len(wanted)] = _clock_seconds(row[-1], line)
-            row[-1] = ""
-        wanted.append(row)
+        for column in header.confidences:
+            if cells[column][:1].isalpha():
+                cells[column] = level_of(cells[column])
+        if header.clock is not None and ":" in cells[header.clock]:
+            clock_times[len(wanted)] = clock_seconds(cells[header.clock], line)
+            cells[header.clock] = ""
+        if has_labels:
+            body, joint = ("" if column is None else sys.intern(cells[column]) for column in label_columns)
+            labels.append((body, joint))
+        wanted.append([cells[column] for column in columns])
         lines.append(line)
     if not wanted:
-        return np.empty((0, len(layout.columns))), lines
+        return np.empty((0, len(columns))), lines
     values = numbers.read(wanted, lines)
     values[list(clock_times), -1] = list(clock_times.values())
     return values, lines
 
 
-def _clock_seconds(cell: str, line: int) -> float:
-    """The seconds in a time such as 12:30:05.25, or in a date and time as ISO 8601 writes them."""
-    if match := _TIME_OF_DAY.fullmatch(cell):
-        hours, minutes, seconds = match.groups(default="0")
-        return 3600 * float(hours) + 60 * float(minutes) + float(seconds.replace(",", "."))
-    try:
-        moment = datetime.fromisoformat(cell)
-    except ValueError as error:
-        raise InputError(
-            f"the time on line {line} is {cell[:40]!r}: write seconds, 12:30:05.25 or 2024-03-01T12:30:05.25"
-        ) from error
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+def _gathered(table: _Table, labels: list[Label], header: Header) -> _Table:
+    """The table with a row for each frame. With several people, each joint has its person as a prefix."""
+    # A tracker gives a new number to a person whom it has lost, so only those who are seen at once differ.
+    bodies = [body for body, _ in labels]
+    seen = set(zip(table.times.tolist(), bodies, strict=True))
+    if header.clock is None or len(seen) == len({time for time, _ in seen}):
+        labels = [("", joint) for _, joint in labels]
+    index_of = {label: index for index, label in enumerate(dict.fromkeys(labels))}
+    if list(index_of) == [("", "")]:
+        return table
+    if header.clock is None:
+        raise InputError("a table with a row for each joint needs a column of frame numbers or times")
+
+    owners = np.array([index_of[label] for label in labels])
+    values = np.dstack([table.positions, table.confidences]) if header.confidences else table.positions
+    values, first_rows = by_frame(values, table.times, owners)
+    positions, confidences = values[..., :3].copy(), values[..., 3:].reshape(len(values), -1)
+    names = (f"{body}:{joint or own}".lstrip(":") for body, joint in index_of for own in table.joints)
+    return _Table(tuple(names), positions, confidences, table.times[first_rows], table.lines[first_rows])
 
 
-def _timed(positions: Array, times: Array, lines: Array, layout: _Layout) -> Motion:
-    untimed = Motion(positions, layout.joints, math.nan, layout.unit)
-    if not layout.has_clock:
-        return replace(untimed, why_no_rate="the table has no time column")
+def _timed(table: _Table, header: Header) -> Motion:
+    motion = Motion(table.positions, table.joints, math.nan, header.unit)
+    # A tracker's frames have a usual rate, and a laboratory's have none.
+    usual_rate = TRACKER_RATE if header.confidences or is_tracker_skeleton(table.joints) else math.nan
+    if header.clock is None:
+        return replace(motion, rate=usual_rate, why_no_rate="the table has no time column")
     try:
-        positions, step = evenly_timed(positions, times, lines)
+        positions, step = evenly_timed(table.positions, table.times, table.lines)
     except NoClockError as error:
-        return replace(untimed, why_no_rate=error.cause)
-    time_unit = layout.clock_unit or _infer_time_unit(step)
+        return replace(motion, why_no_rate=error.cause)
+    time_unit = header.clock_unit or infer_time_unit(step)
     if time_unit not in TIME_UNITS:
         fault = "the table counts frames, or gives times in no known unit"
-        return replace(untimed, positions=positions, why_no_rate=fault)
-    return replace(untimed, positions=positions, rate=1 / step / TIME_UNITS[time_unit])
-
-
-def _infer_time_unit(step: float) -> str | None:
-    """The unit of a time column that names none, from the time between its rows."""
-    if step < 1:
-        return "s"
-    if step == 1:
-        return None  # frame numbers, far more often than milliseconds at 1,000 frames a second
-    for name, seconds in TIME_UNITS.items():
-        rate = 1 / (step * seconds)
-        if USUAL_RATES[0] <= rate <= USUAL_RATES[1]:
-            note(
-                f"time was taken to be in {name}, which gives {rate:.4g} frames a second; --rate overrides it"
-            )
-            return name
-    return None
+        frames_a_row = step if time_unit == "frame" else 1
+        return replace(motion, positions=positions, rate=usual_rate / frames_a_row, why_no_rate=fault)
+    return replace(motion, positions=positions, rate=1 / step / TIME_UNITS[time_unit])

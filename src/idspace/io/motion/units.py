@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -98,9 +99,17 @@ def size_fault(motion: Motion, scale: float = 1.0) -> str | None:
     return None
 
 
+def ends_of_body(joints: Sequence[str]) -> tuple[list[int], list[int]]:
+    """The indices of the joints that are named as the head or shoulders are, and as the feet are."""
+    top, bottom = (
+        [index for index, name in enumerate(joints) if pattern.search(name.lower())]
+        for pattern in (_TOP, _BOTTOM)
+    )
+    return top, bottom
+
+
 def _is_whole_body(motion: Motion) -> bool:
-    names = " ".join(motion.joints).lower()
-    return bool(_TOP.search(names) and _BOTTOM.search(names))
+    return all(ends_of_body(motion.joints))
 
 
 def _poses(motion: Motion) -> Array:

@@ -10,7 +10,8 @@ from idspace.io.motion import READERS, Motion, looks_like_joint_table
 from idspace.io.recordings import Recording
 from idspace.kinds.features import Features
 from idspace.kinds.kind import Kind
-from idspace.kinds.motion.features import MovementAndPose, RawCoordinates
+from idspace.kinds.motion.default_features import MovementAndBuild
+from idspace.kinds.motion.features import RawCoordinates
 from idspace.kinds.motion.joints import common_joints
 from idspace.kinds.motion.marker_sets import has_enough
 from idspace.kinds.motion.samples import GaitCycles
@@ -61,7 +62,7 @@ class MotionKind(Kind[GaitCycles]):
         draw_walk(panel, recording.content, options)
 
     def default_features(self) -> Features[GaitCycles]:
-        return MovementAndPose()
+        return MovementAndBuild()
 
     def paper_features(self) -> Features[GaitCycles]:
         return RawCoordinates()

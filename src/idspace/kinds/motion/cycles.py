@@ -5,12 +5,14 @@ This needs no gait event such as a heel strike, and so no foot marker and no mor
 
 import numpy as np
 
-from idspace.arrays import Array, runs, unit
+from idspace.arrays import Array, flat, runs, unit
 from idspace.errors import InputError
 from idspace.kinds.motion.axes import FORWARD, UP
+from idspace.kinds.motion.smoothing import bin_means, moving_mean
 from idspace.peaks import local_maxima, parabolic_offset
 
 SHORTEST_CYCLE, LONGEST_CYCLE = 0.6, 2.4  # seconds
+TYPICAL_CYCLE = 1.1  # seconds
 
 # A joint's swing is the standard deviation of its fore-aft position about the body's centre.
 LEAST_SWING = 0.02  # metres; if no joint swings this much, the person is standing
@@ -19,6 +21,8 @@ LEAST_SWING = 0.02  # metres; if no joint swings this much, the person is standi
 SEARCH_RATE = 40  # frames a second, roughly
 COMPONENTS = 6  # the principal components of the pose that are kept
 COMPONENT_FRAMES = 150  # the components are estimated from this many frames, or up to twice as many
+WELL_COVERED = 0.6  # with under this share of the cycles that would fit, a walk is searched again, coarsely
+SMOOTHING, SMOOTHED_COMPONENTS = 0.15, 3  # seconds, and the components that are then kept
 
 # The state has come back when, having gone away, it is nearer than a share of the farthest that it went.
 LEAST_EXCURSION = 2 * LEAST_SWING  # metres; a smaller one is taken for jitter
@@ -28,6 +32,9 @@ MOST_OVERLAP = 0.25  # the share of a cycle that may overlap the last one of the
 # The lowest joints stand for the feet, whatever the marker set. These say how they must swing in a walk.
 LOW_JOINT_HEIGHT = 0.15  # as a share of the height from the lowest joint to the highest
 LEAST_FUNDAMENTAL_SHARE = 0.5  # of their power, which must be fore-aft and at one swing a cycle
+JUDGED_HARMONICS = 4  # that share is of these, since higher ones hold little but a tracker's noise
+LEAST_SHARE_WITH_NOISE = 0.4  # the same share, of all the harmonics
+LEAST_SWING_IN_HEIGHTS = 0.02  # of the body, for each of them
 LEAST_LOW_SWING = LEAST_SWING / 2  # metres, for each of them
 LEAST_LOW_SWING_SHARE = 0.25  # of the swing of the joint that swings most, for each of them
 
@@ -59,8 +66,12 @@ def find_cycles(pose: Array, rate: float) -> Array:
 
     bin_size = max(1, round(rate / SEARCH_RATE))
     search_rate = rate / bin_size
-    state = _state(_bin_means(pose, bin_size), search_rate)
-    cycles = _consecutive_cycles(_return_times(state, search_rate))
+    bins = bin_means(pose, bin_size)
+    cycles = _recurrences(flat(bins), search_rate, COMPONENTS)
+    if len(cycles) < WELL_COVERED * len(pose) / (TYPICAL_CYCLE * rate):
+        # Noise may hide the recurrence, which the smoothed fore-aft swing then still shows.
+        swing = moving_mean(bins[..., FORWARD], round(SMOOTHING * search_rate))
+        cycles = max(cycles, _recurrences(swing, search_rate, SMOOTHED_COMPONENTS), key=len)
     if not cycles:
         raise InputError("no gait cycle found: the movement does not repeat as a walk does")
 
@@ -69,30 +80,27 @@ def find_cycles(pose: Array, rate: float) -> Array:
     return np.asarray(np.array(cycles) * bin_size + bin_middle)
 
 
-def _bin_means(pose: Array, bin_size: int) -> Array:
-    """The mean pose of every `bin_size` frames, (bins, joints * 3)."""
-    bin_count = len(pose) // bin_size
-    bins = pose[: bin_count * bin_size].reshape(bin_count, bin_size, -1)
-    return np.asarray(bins.mean(axis=1))
+def _recurrences(poses: Array, rate: float, components: int) -> list[tuple[int, float]]:
+    return _consecutive_cycles(_return_times(_state(poses, rate, components), rate))
 
 
-def _state(poses: Array, rate: float) -> Array:
+def _state(poses: Array, rate: float, components: int) -> Array:
     """The principal components of the pose, and their velocities, (frames, 2 * components).
 
     A limb passes each position twice in a cycle, once each way. The velocity tells the two apart.
     """
     centred = poses - poses.mean(axis=0)
-    scores = centred @ _principal_axes(centred).T
+    scores = centred @ _principal_axes(centred, components).T
     # Dividing by 2 pi gives a swing at 1 Hz, about a walk's, the same amplitude in velocity as in position.
     velocities = np.gradient(scores, axis=0) * rate / (2 * np.pi)
     return np.hstack([scores, velocities])
 
 
-def _principal_axes(centred: Array) -> Array:
+def _principal_axes(centred: Array, count: int) -> Array:
     """The directions in which the rows vary most, as unit rows."""
     sample = centred[:: max(1, len(centred) // COMPONENT_FRAMES)]
     # The Gram matrix of the frames stays small however many joints there are, unlike their covariance.
-    frame_weights = np.linalg.eigh(sample @ sample.T).eigenvectors[:, -COMPONENTS:]
+    frame_weights = np.linalg.eigh(sample @ sample.T).eigenvectors[:, -count:]
     return unit(frame_weights.T @ sample)
 
 
@@ -176,9 +184,15 @@ def walk_like(cycles: Array) -> Array:
     harmonics = np.fft.rfft(pose[:, :, is_low], axis=1)[:, 1:]  # without the mean position
     power = np.abs(harmonics) ** 2
     fundamental_power = power[:, 0, :, FORWARD].sum(axis=1)
-    swings_once = fundamental_power > LEAST_FUNDAMENTAL_SHARE * power.sum(axis=(1, 2, 3))
+    swings_once = fundamental_power > LEAST_FUNDAMENTAL_SHARE * power[:, :JUDGED_HARMONICS].sum(
+        axis=(1, 2, 3)
+    )
+    swings_once &= fundamental_power > LEAST_SHARE_WITH_NOISE * power.sum(axis=(1, 2, 3))
 
     swings = pose[..., FORWARD].std(axis=1)
-    required_swing = np.maximum(LEAST_LOW_SWING, LEAST_LOW_SWING_SHARE * swings.max(axis=1))
+    required_swing = np.maximum(
+        max(LEAST_LOW_SWING, LEAST_SWING_IN_HEIGHTS * np.ptp(heights)),
+        LEAST_LOW_SWING_SHARE * swings.max(axis=1),
+    )
     every_low_joint_swings = swings[:, is_low].min(axis=1) > required_swing
     return np.asarray(swings_once & every_low_joint_swings)

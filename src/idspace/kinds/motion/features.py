@@ -1,8 +1,8 @@
-"""Gait cycles to vectors: the default's movement and pose, and the MMC paper's raw coordinates."""
+"""Gait cycles to vectors: what all features of joints share, and the MMC paper's raw coordinates."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, ClassVar, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,20 +11,6 @@ from idspace.kinds.features import Features, not_learned
 from idspace.kinds.motion.marker_sets import joint_products, on_joints
 from idspace.kinds.motion.samples import GaitCycles
 from idspace.kinds.observation import Layout
-
-# All were chosen by comparing variants on `santos` and `cmu`.
-HARMONICS = 12  # about 11 Hz, which a recording at 30 frames a second still holds
-CURVE_STEPS = 32  # enough for that many harmonics
-CURVE_POWER = 0.6  # compresses peaks, so that the heel strike does not outweigh the rest of the cycle
-HARMONIC_POWER = 1.5  # lifts the higher harmonics, which are weak but personal
-POSE_SCALE = 0.2  # metres a joint; it brings the pose to about the length of the other blocks
-ATYPICAL = 1.5  # times the median distance from the median cycle
-MOVEMENT_WEIGHT, STRENGTH_WEIGHT, POSE_WEIGHT = 1, 0.4, 0.4
-# Markers are misplaced by as much on any body, so the pose says little where they span little of it.
-WHOLE_LEGS = 0.7  # metres
-PART_POSE_WEIGHT = 0.05
-RIDGE, WHITEN_BETWEEN = 0.05, 1
-STRANGER_DISTANCES = 0.43, 0.15, 0.11  # measured by benchmarks/thresholds.py
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,55 +33,6 @@ class JointFeatures(Features[GaitCycles]):
 
     def _cycles(self, samples: GaitCycles) -> Array:
         return on_joints(samples, self.joints_, self.products_)
-
-
-@dataclass(frozen=True, eq=False)
-class MovementAndPose(JointFeatures):
-    """Three blocks: velocity and acceleration, the strength of each harmonic, and the mean pose.
-
-    Movement lasts from day to day. The pose holds the body's build, but also where markers were put.
-    """
-
-    subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": RIDGE, "whiten_between": WHITEN_BETWEEN}
-
-    span_: float = 0.0  # metres from the lowest joint to the highest
-
-    def _learn(self, walks: Sequence[GaitCycles]) -> Self:
-        heights = [
-            walk.cycles[..., np.isin(walk.joints, self.joints_), 1].mean(axis=(0, 1)) for walk in walks
-        ]
-        return replace(self, span_=float(np.median(np.ptp(heights, axis=1))))
-
-    def blocks(self, samples: GaitCycles) -> list[Array]:
-        cycles = _typical(self._cycles(samples))
-        spectrum = np.fft.rfft(cycles, axis=1)[:, : HARMONICS + 1]
-        harmonic = np.arange(HARMONICS + 1)[:, None, None]
-
-        movement = []
-        for order in (1, 2):  # velocity, then acceleration
-            curves = np.fft.irfft(spectrum * (1j * harmonic) ** order, CURVE_STEPS, axis=1)
-            movement.append(_each_axis_alike(np.sign(curves) * np.abs(curves) ** CURVE_POWER))
-        strengths = np.sqrt(np.abs(spectrum) * harmonic**HARMONIC_POWER)[:, 1:]
-        pose = flat(cycles.mean(axis=1)) / (POSE_SCALE * np.sqrt(len(self.joints_)))
-        return [unit(np.hstack(movement)), unit(_each_axis_alike(strengths)), pose]
-
-    def weight(self, block: int) -> float:
-        pose_weight = POSE_WEIGHT if self.span_ > WHOLE_LEGS else PART_POSE_WEIGHT
-        return (MOVEMENT_WEIGHT, STRENGTH_WEIGHT, pose_weight)[block]
-
-    def stranger_distance(self, block: int) -> float:
-        return STRANGER_DISTANCES[block]
-
-
-def _each_axis_alike(values: Array) -> Array:
-    """One row a cycle, with each axis scaled to length 1, so that small sideways movements count."""
-    return flat(unit(values, axis=(1, 2)))
-
-
-def _typical(cycles: Array) -> Array:
-    """Without the cycles that are far from the others, as in starting, stopping or turning."""
-    distances = np.linalg.norm(flat(cycles - np.median(cycles, axis=0)), axis=1)
-    return np.asarray(cycles[distances <= ATYPICAL * np.median(distances)])
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,13 +5,16 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from idspace.arrays import Array
+from idspace.kinds.motion.axes import LEFT
 from idspace.kinds.motion.normalisation import in_phase
 from idspace.kinds.motion.samples import GaitCycles
+from idspace.kinds.motion.sides import mirror_pairs
 
 # Labs lose a marker or two in most trials. A walk with this share of a model's joints has the others filled
 # in, so that no model has to be trained for each set of lost markers. This saves time, and gains no accuracy
 # over comparing everyone on the joints that are left.
 ENOUGH_JOINTS = 0.85
+LEAST_WIDTH = 0.05  # metres between the left and right joints, for their order to be sure
 FILLING_RIDGE = 1e-3  # of a joint's mean variance; it keeps the weights of near-coincident markers small
 
 
@@ -43,7 +46,13 @@ def on_joints(walk: GaitCycles, joints: Array, products: Array) -> Array:
 
 
 def _selected(walk: GaitCycles, joints: Array) -> Array:
-    return np.asarray(walk.cycles[:, :, np.searchsorted(walk.joints, joints)], float)
+    """The cycles of some joints. Those of a left-handed file are mirrored, so that its left side is left."""
+    cycles = np.asarray(walk.cycles[:, :, np.searchsorted(walk.joints, joints)], float)
+    left, right = mirror_pairs(walk.layout).T
+    sideways = walk.cycles[..., LEFT].mean(axis=(0, 1))
+    if len(left) and np.median(sideways[left] - sideways[right]) < -LEAST_WIDTH:
+        cycles[..., LEFT] *= -1
+    return cycles
 
 
 def _filling_weights(products: Array, is_present: Array) -> Array:

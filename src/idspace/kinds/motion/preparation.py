@@ -8,7 +8,10 @@ from idspace.arrays import Array, runs
 from idspace.errors import InputError
 from idspace.io.motion import Motion
 from idspace.kinds.motion.axes import AXES, find_up, straighten, walker_axes
+from idspace.kinds.motion.cleaning import cleaned, is_jerky
 from idspace.kinds.motion.joints import FEWEST_JOINTS, usable_joints, well_tracked
+from idspace.kinds.motion.passing import with_legs_passing
+from idspace.kinds.motion.sides import mirror_pairs
 from idspace.kinds.options import ReadOptions
 
 WELL_TRACKED = 0.9  # the share of the frames in which a joint must be tracked to be used
@@ -74,17 +77,27 @@ def prepare(motion: Motion, options: ReadOptions, tracked_share: float = WELL_TR
         If too few joints are tracked together.
     """
     joints = _chosen_joints(motion, options, tracked_share)
-    recorded = motion.positions[:, list(joints.values())]
+    recorded, pairs = motion.positions[:, list(joints.values())], mirror_pairs(tuple(joints))
+    # Markers are never mixed up as the legs pass, and a lame walk in which they do not pass must stay so.
+    may_bounce = is_jerky(recorded, motion.rate)
+    recorded = cleaned(recorded, motion.rate, pairs)
     stretches = [each for each in tracked_stretches(recorded) if frame_count(each) >= SHORTEST_STRETCH]
     if len(joints) < FEWEST_JOINTS or not stretches:
         raise InputError(f"no gait cycle found: too few frames have {FEWEST_JOINTS} joints tracked together")
 
     longest_stretch = max(stretches, key=frame_count)
-    up = find_up(recorded[longest_stretch], options.up)
+    up = find_up(
+        recorded[longest_stretch],
+        motion.rate,
+        [motion.joints[index] for index in joints.values()],
+        options.up,
+    )
     positions = np.full_like(recorded, np.nan)
     for stretch in stretches:
         axes = walker_axes(recorded[stretch], motion.rate, AXES[up])
         positions[stretch] = straighten(recorded[stretch], axes)
+        if may_bounce:
+            positions[stretch] = with_legs_passing(positions[stretch], motion.rate, pairs)
     return Walk(motion, joints, up, positions)
 
 

@@ -10,7 +10,7 @@ from idspace.arrays import Array
 from idspace.errors import InputError, reading
 from idspace.io.motion import Motion, read_motion
 from idspace.io.motion.units import size_fault
-from idspace.kinds.motion.cycles import LONGEST_CYCLE, SHORTEST_CYCLE, find_cycles, walk_like
+from idspace.kinds.motion.cycles import LONGEST_CYCLE, SHORTEST_CYCLE, TYPICAL_CYCLE, find_cycles, walk_like
 from idspace.kinds.motion.exemplar import Exemplar, match_exemplar
 from idspace.kinds.motion.normalisation import CYCLE_STEPS, closed_loops
 from idspace.kinds.motion.preparation import Walk, frame_count, prepare, tracked_stretches
@@ -20,6 +20,7 @@ CYCLES_AT_A_TIME = 64  # how many are resampled together, which bounds the memor
 # A cycle ends this far before the last frame of its stretch at the latest. Interpolating at that frame itself
 # would read the next one too, which is NaN.
 END_MARGIN = 0.001  # frames
+LENGTH_TOLERANCE = 0.3  # of the median cycle
 
 # If a file's own rate gives no cycle, a walk is looked for at these rates. The longest cycle is four times
 # the shortest, so rates about three times apart leave no true rate between them untried.
@@ -27,7 +28,6 @@ TRIAL_RATES = 30, 100, 300, 10, 1000  # frames a second
 TRIAL_FRAMES = 5000  # enough for several cycles at the highest of those rates
 # At a trial rate, cycles must cover this share of the frames. Jitter can pass for one cycle, not for many.
 LEAST_WALKED_SHARE = 0.5
-TYPICAL_CYCLE = 1.1  # seconds; it is only quoted in a message
 
 
 def analyse(motion: Motion, options: ReadOptions) -> tuple[Walk, Array]:
@@ -117,7 +117,14 @@ def _cycle_bounds(walk: Walk, options: ReadOptions) -> Array:
         cycles += _walk_like_cycles(pose, stretch.start + bounds.clip(max=latest_end))
     if not cycles:
         raise failure
-    return np.array(sorted(cycles, key=lambda bounds: bounds[0]))
+    return _of_usual_length(np.array(sorted(cycles, key=lambda bounds: bounds[0])))
+
+
+def _of_usual_length(bounds: Array) -> Array:
+    """Without the cycles that span a turn or a tracker's slip, and so are of an odd length."""
+    lengths = np.diff(bounds)[:, 0]
+    usual = np.quantile(lengths, 0.5, method="lower")
+    return np.asarray(bounds[np.abs(lengths / usual - 1) < LENGTH_TOLERANCE])
 
 
 def _walk_like_cycles(pose: Array, bounds: Array) -> list[Array]:

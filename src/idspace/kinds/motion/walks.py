@@ -13,6 +13,7 @@ from idspace.arrays import Array, sample_at, spread_out
 from idspace.errors import InputError
 from idspace.io.motion import Motion, checked_motion, read_motion
 from idspace.kinds.motion.axes import level
+from idspace.kinds.motion.build import build_of
 from idspace.kinds.motion.normalisation import CYCLE_STEPS, closed_loops, in_phase
 from idspace.kinds.motion.preparation import Walk, prepare
 from idspace.kinds.motion.samples import GaitCycles
@@ -101,6 +102,7 @@ def cut_cycles(walk: Walk, bounds: Array) -> GaitCycles:
         seconds=seconds.astype(np.float32),
         joints=np.array(list(walk.joints)),
         parents=walk.parents,
+        build=build_of(walk.positions),
     )
 
 

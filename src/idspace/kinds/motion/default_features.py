@@ -1,0 +1,120 @@
+"""The default features of a walk: its movement, its mean pose and the body's build."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from idspace.arrays import Array, flat, spread_out, unit
+from idspace.kinds.motion.axes import UP
+from idspace.kinds.motion.build import distance_quantiles, pair_indices
+from idspace.kinds.motion.features import JointFeatures
+from idspace.kinds.motion.samples import GaitCycles
+
+# The settings were chosen by comparing variants on `santos`, `cmu` and half of the people of `kinect`.
+FEWEST_HARMONICS, MOST_HARMONICS = 2, 12  # the highest is about 11 Hz, which 30 frames a second still hold
+# A harmonic is used if its amplitude exceeds both of these. A probe's jitter of 3 mm would give the second.
+SHARE_OF_NOISE = 0.3  # of the amplitude by which it varies from one cycle to the next
+LEAST_AMPLITUDE = 0.0004  # metres
+CURVE_STEPS = 32  # enough for the most harmonics
+CURVE_POWER = 0.6  # compresses peaks, so that the heel strike does not outweigh the rest of the cycle
+HARMONIC_POWER = 1.5  # lifts the higher harmonics, which are weak but personal
+ATYPICAL = 1.5  # times the median distance from the median cycle
+POSE_SCALE = 0.2  # metres; it brings the pose and the build to about the length of the other blocks
+MOST_BUILD_JOINTS = 33
+
+# The weights of the blocks. Markers are put elsewhere each day, so where they lie says little if they span
+# little of the body. A tracker places its joints itself, in the same way every day.
+PART_OF_A_BODY_WEIGHTS = 1, 0.2, 0.05, 0.01
+WHOLE_BODY_WEIGHTS = 1, 0.2, 0.3, 0.3
+TRACKER_WEIGHTS = 1, 1, 1, 1
+WHOLE_LEGS = 0.7  # metres
+TRACKER_NOISE = 0.003  # metres; in the eighth harmonic, markers vary by under 1 mm, and a Kinect by 5 mm
+NOISE_HARMONIC = 8
+
+RIDGE, WHITEN_BETWEEN = 0.02, 0.3
+# What tells poses and builds apart is faint beside a tracker's noise, and a large ridge would drown it.
+TRACKER_RIDGE_SHARES = 1, 1, 0.1, 0.02
+STRANGER_DISTANCES = 0.43, 0.15, 0.11, 0.05  # measured by benchmarks/thresholds.py
+
+
+@dataclass(frozen=True, eq=False)
+class MovementAndBuild(JointFeatures):
+    """Four blocks: velocity and acceleration, the strength of each harmonic, the mean pose, and the build.
+
+    How many harmonics are used, and how far each block is trusted, follow from the gallery's recordings.
+    """
+
+    subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": RIDGE, "whiten_between": WHITEN_BETWEEN}
+
+    harmonics_: int = MOST_HARMONICS
+    span_: float = 0.0  # metres from the lowest joint to the highest
+    is_tracker_: bool = False  # whether the joints are a depth camera's or a pose tracker's, and no markers
+
+    def _learn(self, walks: Sequence[GaitCycles]) -> Self:
+        cycles = [walk.cycles[:, :, np.isin(walk.joints, self.joints_)] for walk in walks]
+        signal, noise = np.median([_signal_and_noise(each) for each in cycles], axis=0)
+        is_clear = signal > np.maximum(SHARE_OF_NOISE * noise, LEAST_AMPLITUDE)
+        return replace(
+            self,
+            harmonics_=max(FEWEST_HARMONICS, int(np.cumprod(is_clear).sum())),
+            span_=float(np.median([np.ptp(each[..., UP].mean(axis=(0, 1))) for each in cycles])),
+            is_tracker_=bool(noise[NOISE_HARMONIC - 1] > TRACKER_NOISE),
+        )
+
+    def blocks(self, samples: GaitCycles) -> list[Array]:
+        cycles = _typical(self._cycles(samples))
+        spectrum = np.fft.rfft(cycles, axis=1)[:, : self.harmonics_ + 1]
+        harmonic = np.arange(self.harmonics_ + 1)[:, None, None]
+
+        movement = []
+        for order in (1, 2):  # velocity, then acceleration
+            curves = np.fft.irfft(spectrum * (1j * harmonic) ** order, CURVE_STEPS, axis=1)
+            movement.append(unit(flat(np.sign(curves) * np.abs(curves) ** CURVE_POWER)))
+        strengths = np.sqrt(np.abs(spectrum) * harmonic**HARMONIC_POWER)[:, 1:]
+        pose = flat(cycles.mean(axis=1)) / (POSE_SCALE * np.sqrt(len(self.joints_)))
+        return [unit(np.hstack(movement)), unit(flat(strengths)), pose, self._build(samples, cycles)]
+
+    def _build(self, samples: GaitCycles, cycles: Array) -> Array:
+        """A row for each cycle. They show how the build seems to vary, about what all the frames give."""
+        chosen = spread_out(len(self.joints_), MOST_BUILD_JOINTS)
+        rows = distance_quantiles(cycles[:, :, chosen])
+        if samples.build.size:
+            is_present = np.isin(self.joints_[chosen], samples.joints)
+            here = pair_indices(np.flatnonzero(is_present), len(chosen))
+            there = pair_indices(
+                np.searchsorted(samples.joints, self.joints_[chosen][is_present]), len(samples.joints)
+            )
+            rows[..., here] += samples.build[:, there] - rows[..., here].mean(axis=0)
+        return np.asarray(flat(rows) / (POSE_SCALE * np.sqrt(rows[0].size)))
+
+    @property
+    def learns_weights(self) -> bool:
+        """Recordings of one day cannot show how far markers are misplaced, so only a tracker's are asked."""
+        return self.is_tracker_
+
+    def weight(self, block: int) -> float:
+        if self.span_ <= WHOLE_LEGS:
+            return PART_OF_A_BODY_WEIGHTS[block]
+        return (TRACKER_WEIGHTS if self.is_tracker_ else WHOLE_BODY_WEIGHTS)[block]
+
+    def ridge_share(self, block: int) -> float:
+        return TRACKER_RIDGE_SHARES[block] if self.is_tracker_ else 1
+
+    def stranger_distance(self, block: int) -> float:
+        return STRANGER_DISTANCES[block]
+
+
+def _signal_and_noise(cycles: Array) -> Array:
+    """For each harmonic, the amplitude in metres of what a walk's cycles share, and of what they do not."""
+    amplitudes = np.fft.rfft(cycles, axis=1)[:, 1 : MOST_HARMONICS + 1] / (cycles.shape[1] / 2)
+    noise = amplitudes.var(axis=0, ddof=int(len(cycles) > 1)).mean(axis=(1, 2))
+    signal = np.square(np.abs(amplitudes.mean(axis=0))).mean(axis=(1, 2)) - noise / len(cycles)
+    return np.asarray(np.sqrt([signal.clip(0), noise]))
+
+
+def _typical(cycles: Array) -> Array:
+    """Without the cycles that are far from the others, as in starting, stopping or turning."""
+    distances = np.linalg.norm(flat(cycles - np.median(cycles, axis=0)), axis=1)
+    return np.asarray(cycles[distances <= ATYPICAL * np.median(distances)])
