@@ -7,7 +7,8 @@ import sys
 import warnings
 from collections import Counter
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, groupby
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +31,7 @@ from idspace.networks import folder
 from idspace.vision.figure_tracks import tracks_of
 
 SIZES = 1, 2, 3, 10, 25
+DRAWS = 5  # galleries, in each row of `changes`
 
 
 def pixels(manifest, shrink=1):
@@ -123,8 +125,6 @@ def thresholds(data):
     for name, kind in {"santos": "motion", "usf": "silhouette", "cmu": "motion"}.items():
         open_set_row(f"{name} ({kind})", read_manifest(data / name / "all.csv"), kind=kind)
     open_set_row("lfw-vectors (vector)", with_two(data / "lfw-vectors/all.csv"), kind="vector")
-    kept = [each for each in read_manifest(data / "cmu/all.csv") if each.person not in ("08", "16")]
-    open_set_row("cmu less 08 and 16", kept, kind="motion")
 
 
 def faces(data):
@@ -132,6 +132,70 @@ def faces(data):
     header("Data", *(f"{size} enrolled" for size in SIZES))
     open_set_row("lfw (face)", with_two(data / "lfw/all.csv"), kind="face")
     open_set_row("orl (face)", read_manifest(data / "orl/all.csv"), kind="face")
+
+
+def changes(data):
+    """Strangers and members under conditions that the gallery has not seen, or has seen of one person only."""
+    header("Gallery", "Probes", "Strangers named", "Members named", "Members misnamed")
+
+    def listed(name, *sessions):
+        recordings = read_manifest(data / name / "all.csv")
+        return [
+            replace(each, person=name + each.person)
+            for each in recordings
+            if each.columns.get("view", "090") == "090"
+            and (not sessions or each.session.startswith(sessions))
+        ]
+
+    def first_of_each(recordings, start, stop):
+        people = groupby(sorted(recordings, key=attrgetter("person")), attrgetter("person"))
+        return [each for _, own in people for each in list(own)[start:stop]]
+
+    def changed_row(titles, parts, probes, **settings):
+        """`parts` are pairs of recordings, and how many of their people to enroll."""
+        figures = []
+        for seed in range(DRAWS):
+            random, gallery = np.random.default_rng(seed), []
+            for recordings, count in parts:
+                chosen = random.permutation(sorted({each.person for each in recordings}))[:count]
+                gallery += [each for each in recordings if each.person in chosen]
+            result = evaluate(gallery, [probes], **settings).results[0].figures
+            figures.append([result[key] for key in ("fpir", "named", "misnamed")])
+        row(*titles, *np.mean(figures, axis=0).tolist())
+
+    walks, usf = listed("casia-b", "nm-01", "nm-02"), listed("usf", "gallery")
+    silhouettes, faces = {"kind": "silhouette"}, {"kind": "face"}
+    for condition, title in (("cl-01", "In coats"), ("bg-01", "With bags")):
+        changed_row(
+            ("20 of `casia-b`, side view", title), [(walks, 20)], listed("casia-b", condition), **silhouettes
+        )
+    changed_row(("20 of `usf`", "On another surface"), [(usf, 20)], listed("usf", "D"), **silhouettes)
+    changed_row(
+        ("5 of `kth`, outdoors", "Indoors"), [(listed("kth", "d1"), 5)], listed("kth", "d4"), **silhouettes
+    )
+    changed_row(
+        ("15 of `usf` and 1 of `kth`", "`kth`"),
+        [(usf, 15), (listed("kth", "d1"), 1)],
+        listed("kth", "d4"),
+        **silhouettes,
+    )
+    changed_row(
+        ("15 of `usf` and 1 of `casia-b`", "`casia-b`"),
+        [(usf, 15), (walks, 1)],
+        listed("casia-b", "nm-05"),
+        **silhouettes,
+    )
+    unseen = [each for each in walks if int(each.person.removeprefix("casia-b")) > 74]
+    changed_row(
+        ("15 of `casia-b` and 1 of `usf`, pretrained", "`usf`"),
+        [(unseen, 15), (usf, 1)],
+        listed("usf", "A"),
+        pretrained=data / "casia-b.model",
+    )
+    orl, pie = first_of_each(listed("orl"), 0, 3), listed("pie")[::9]
+    for guests in (1, 2):
+        parts = [(orl, 12), (first_of_each(pie, 0, 3), guests)]
+        changed_row((f"12 of `orl` and {guests} of `pie`", "`pie`"), parts, first_of_each(pie, 3, 5), **faces)
 
 
 def with_two(manifest):
@@ -200,6 +264,6 @@ def passes(data):
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
-    for case in (estimators, unlabelled, thresholds, faces, pretrained, passes):
+    for case in (estimators, unlabelled, thresholds, faces, changes, pretrained, passes):
         if case.__name__ in (sys.argv[2:] or [case.__name__]):
             case(Path(sys.argv[1]))

@@ -23,6 +23,7 @@ from idspace.recognition.pretrained import Pretrained
 SETS = {
     "cmu": "motion",
     "santos": "motion",
+    "kinect": "motion",
     "usf": "silhouette",
     "casia-a": "silhouette",
     "orl": "face",
@@ -97,7 +98,7 @@ def distances():
                 for index, block in enumerate(model.blocks):
                     found[index].append(np.linalg.norm(blocks[index].mean(axis=0) - block.centre))
         measured = [np.quantile(own, thresholds.STRANGER_DISTANCE_RATE) for own in found.values()]
-        in_use = map(get_kind(SETS[name]).default_features().stranger_distance, found)
+        in_use = map(model.features.stranger_distance, found)
         row(name, *(" ".join(f"{value:.2f}" for value in values) for values in (measured, in_use)))
 
 

@@ -140,7 +140,7 @@ def test_slow_motion_gives_the_same_steps_with_its_rate_or_with_a_note(tmp_path,
             slow = walkers_in(tmp_path / "slow.mp4", rate=rate)[0].samples
         assert len(slow) == pytest.approx(len(usual), abs=1)
         assert np.abs(slow.steps.mean(axis=0) - usual.steps.mean(axis=0)).mean() < 5  # grey levels
-        assert len(slow.frames) == pytest.approx(len(usual.frames), rel=0.2)
+        assert len(slow.frames) / len(slow) == pytest.approx(len(usual.frames) / len(usual), rel=0.2)
         assert any("--rate" in note for note in notes) == (rate is None)
 
 

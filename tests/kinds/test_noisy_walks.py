@@ -53,8 +53,9 @@ def test_a_wild_point_or_frame_is_bridged(joints, frame, frames, axis, metres, i
     wild[frame : frame + frames, slice(None) if is_whole_frame else ONE_LEG[frame % 3], axis] += metres
     assert observed(wild, joints=joints).details["up"] == "y"
     mended = cleaned(wild[:, joints], 100, pairs=np.empty((0, 2), int))
-    assert np.nanmax(np.abs(mended - clean[:, joints])) < 0.01
-    assert np.isnan(mended).any(axis=(1, 2)).sum() <= frames + 4  # nothing bridges a gap at either end
+    errors = np.abs(mended - clean[:, joints]).max(axis=(1, 2))
+    assert np.nanmax(errors) < 0.01
+    assert np.isnan(errors).sum() <= frames + 4  # nothing bridges a gap at either end
 
 
 @pytest.mark.parametrize("frames", [slice(210, 211), slice(210, 330), slice(410, None), slice(0, 60)])

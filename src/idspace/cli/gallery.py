@@ -55,6 +55,7 @@ def identify(arguments: Namespace) -> int:
             if not each.error
         ]
         print_table(header, rows, text_columns=len(header))
+        _say_reasons(results, "unknown")
     if arguments.picture:
         picture.write(results, options.get("rate"))
     return _status_of(results)
@@ -77,6 +78,7 @@ def verify(arguments: Namespace) -> int:
             for each in answered
         ]
         print_table(["Recording", "Match", "Score", "Threshold"], rows, text_columns=2)
+        _say_reasons(results, "no match")
     status = _status_of(results)
     return status if all(each.match for each in answered) else NO_MATCH
 
@@ -145,6 +147,10 @@ def _record(result: Identification | Verification) -> dict[str, Any]:
     if result.threshold == math.inf:
         record["threshold"] = None
     return record
+
+
+def _say_reasons(results: Sequence[Identification | Verification], verdict: str) -> None:
+    say(*(f"{each.recording}: {verdict}, since {each.reason}" for each in results if each.reason))
 
 
 def _status_of(results: Sequence[Identification | Verification]) -> int:

@@ -1,7 +1,7 @@
 """`evaluate`: methods, under a protocol, with optional sweeps."""
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
@@ -162,7 +162,10 @@ def _result_of(run: _Run, data: Dataset, seed: int, cache: BlockCache) -> Result
         # Do this here, or each of a cluster's workers would do it again.
         cache.fill(features, observations)
 
-    runner = TrialRunner(data, run.method, cache, run.protocol.name == "open", run.transductive)
+    with_threshold = run.protocol.name == "open" or (
+        run.protocol.name == "probes" and _has_strangers(data, trials)
+    )
+    runner = TrialRunner(data, run.method, cache, with_threshold, run.transductive)
     start = time.perf_counter()
     try:
         trial_results = parallel_map(runner, trials, result.label, threaded=True)
@@ -179,6 +182,13 @@ def _result_of(run: _Run, data: Dataset, seed: int, cache: BlockCache) -> Result
         separability=_mean_separability(trial_results),
         templates=(trial_results[0].templates, trial_results[0].whose),
     )
+
+
+def _has_strangers(data: Dataset, trials: list[Trial]) -> bool:
+    def people(indices: Iterable[int]) -> set[str | None]:
+        return {data.recordings[index].person for index in indices}
+
+    return any(people(each.probes) - people(each.gallery) for trial in trials for each in trial.rounds)
 
 
 def _trials(protocol: Protocol, data: Dataset, seed: int) -> list[Trial]:

@@ -28,7 +28,7 @@ class ScoreMatrix:
     people: list[str]
     probes: list[str]
     whose: list[str]
-    thresholds: Array | None = None  # for each probe, a gallery's own at an FPIR of RATE
+    thresholds: Array | None = None  # for each probe, a gallery's own at an FPIR of RATE; inf if it objects
     views: tuple[str, str] | None = None  # of the gallery and of the probes, under the cross-view protocol
 
     @cached_property
@@ -231,7 +231,17 @@ class Result:
             gets_name = best > np.concatenate(thresholds)
             figures["named"] = float(np.mean(in_first * gets_name[truth != STRANGER]))
             figures["fpir"] = float(gets_name[is_stranger].mean())
+            is_wrong = gets_name & (scores.argmax(axis=1) != truth)
+            figures["misnamed"] = float(is_wrong[truth != STRANGER].mean())
+            if is_wrong.any():
+                figures |= self._worst_person(is_wrong)
         return figures
+
+    def _worst_person(self, is_wrong: Array) -> dict[str, Any]:
+        """Whose name is most often given to someone else, and their share of all the false names."""
+        given = np.concatenate([np.array(each.people)[each.scores.argmax(axis=1)] for each in self.matrices])
+        ((person, count),) = Counter(given[is_wrong].tolist()).most_common(1)
+        return {"worst_person": person, "worst_person_share": count / int(is_wrong.sum())}
 
     def _verification(self) -> dict[str, Any]:
         figures: dict[str, Any] = {

@@ -1,6 +1,8 @@
 """Running one trial of one method, with the fit and the matching that a gallery uses."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ from idspace.recognition.model import Model
 from idspace.recognition.pretrained import Pretrained
 from idspace.recognition.recogniser import Recogniser
 from idspace.recognition.roster import Roster
+from idspace.recognition.scrutiny import Scrutiny
 from idspace.recognition.streaming import can_stream, fit_streaming
 from idspace.recognition.training import fit
 
@@ -118,16 +121,45 @@ class _RunningTrial:
             self._errors |= {probes[index].name: cause for index, cause in assignment.errors.items()}
             for layout, indices in assignment.probes.items():
                 recogniser = recogniser_on(layout)
-                found = recogniser.scores(
-                    self._probes([probes[index] for index in indices], recogniser.model)
-                )
+                own = [probes[index] for index in indices]
+                found = recogniser.scores(self._probes(own, recogniser.model))
                 unit = recogniser.references.score_unit  # scores are pooled over folds
                 scores[np.ix_(rows[indices], np.isin(people, recogniser.people))] = found / unit
-                thresholds[rows[indices]] = recogniser.model.threshold(RATE, len(roster.people)) / unit
+                if self._runner.with_threshold:
+                    threshold = recogniser.model.threshold(RATE, len(roster.people))
+                    is_doubted = self._objections(recogniser, enrolled, own, found, threshold)
+                    thresholds[rows[indices]] = np.where(is_doubted, np.inf, threshold / unit)
 
         names, whose = [each.name for each in asked], [str(each.person) for each in asked]
         given_thresholds = thresholds if self._runner.with_threshold else None
         return ScoreMatrix(round_.name, scores, people, names, whose, given_thresholds, round_.views)
+
+    def _objections(
+        self,
+        recogniser: Recogniser,
+        enrolled: list[Observation],
+        probes: list[Observation],
+        scores: Array,
+        threshold: float,
+    ) -> list[bool]:
+        """Whether a gallery would withhold each probe's name, although its best score passes."""
+        model, method = recogniser.model, self._runner.method
+        by_person = defaultdict(list)
+        for observation in self._covering(enrolled, model.layout):
+            by_person[observation.person].append(observation)
+        scrutiny = Scrutiny(
+            model,
+            self._data.kind,
+            recogniser.people,
+            observations_of=by_person.__getitem__,
+            templates_of=partial(self._templates_of, model=model),
+            lone_tail=method.lone_tail if isinstance(method, Pretrained) else None,
+        )
+        return [
+            own.max() > threshold
+            and bool(scrutiny.objection(probe, recogniser.people[own.argmax()], own.max(), RATE))
+            for probe, own in zip(probes, scores, strict=True)
+        ]
 
     def _recogniser(
         self, layout: Layout, enrolled: list[Observation], probes: list[Observation]

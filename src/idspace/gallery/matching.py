@@ -6,15 +6,17 @@ from itertools import islice
 
 from idspace.errors import Failure, IdspaceError, InputError
 from idspace.gallery.contents import Contents
-from idspace.gallery.recognisers import recogniser_on
+from idspace.gallery.recognisers import recogniser_on, scrutiny_of
 from idspace.gallery.results import Candidate, Identification, Verification
 from idspace.kinds.observation import Layout, Observation
 from idspace.names import known_spelling
 from idspace.notes import log
 from idspace.recognition.recogniser import Recogniser
 from idspace.recognition.roster import Roster
+from idspace.recognition.scrutiny import Scrutiny
 
 MOST_KEPT = 8  # recognisers
+SEEN_TWICE = "someone who is seen at the same time is more like {person}"
 
 
 class Memory:
@@ -38,6 +40,7 @@ class Matching:
         self.kind = contents.kind
         self._contents = contents
         self._roster = self.memory.roster
+        self._scrutinies: dict[Layout, Scrutiny] = {}
         if not self._roster.people:
             raise IdspaceError("nobody is enrolled", store.path)
         self._site = site and known_spelling(site, store.sites())
@@ -75,13 +78,19 @@ class Matching:
         }
         for layout, indices in assignment.probes.items():
             recogniser = self._recogniser_on(layout)
-            threshold = recogniser.model.threshold(fpir, against=len(self._roster.people))
-            found = recogniser.best(recogniser.model.probes([probes[index] for index in indices]), top)
-            for index, columns, scores in zip(indices, *found, strict=True):
-                people = [recogniser.people[column] for column in columns]
+            model, scrutiny = recogniser.model, self._scrutiny_on(layout)
+            threshold = model.threshold(fpir, against=len(self._roster.people))
+            templates = model.templates([probes[index] for index in indices])
+            found = recogniser.best([model.probe(each) for each in templates], top)
+            for index, own, columns, scores in zip(indices, templates, *found, strict=True):
+                probe, people = probes[index], [recogniser.people[column] for column in columns]
                 candidates = list(map(Candidate, people, scores.tolist()))
-                person = people[0] if scores[0] > threshold else None
-                answers[index] = Identification(probes[index].name, person, candidates, threshold)
+                passes = scores[0] > threshold
+                reason = (
+                    scrutiny.objection(probe, people[0], scores[0], fpir) if passes else scrutiny.remark(own)
+                )
+                person = people[0] if passes and not reason else None
+                answers[index] = Identification(probe.name, person, candidates, threshold, reason=reason)
         self._say_doubts(list(assignment.probes), fpir)
         return [
             replace(answers[index], box=probe.box, start=probe.start, end=probe.end, trail=probe.trail)
@@ -104,10 +113,13 @@ class Matching:
             except InputError as error:
                 answers.append(Verification(outcome.name, error=error.cause))
                 continue
-            (scores,) = recogniser.scores(recogniser.model.probes([outcome]))
-            score = float(scores[recogniser.references.columns[person]])
-            threshold = recogniser.model.threshold(fmr)
-            answers.append(Verification(outcome.name, score > threshold, score, threshold))
+            model, scrutiny = recogniser.model, self._scrutiny_on(layout)
+            (templates,) = model.templates([outcome])
+            (scores,) = recogniser.scores([model.probe(templates)])
+            score, threshold = float(scores[recogniser.references.columns[person]]), model.threshold(fmr)
+            passes = score > threshold
+            reason = scrutiny.objection(outcome, person, score, fmr) if passes else scrutiny.remark(templates)
+            answers.append(Verification(outcome.name, passes and not reason, score, threshold, reason=reason))
             layouts.append(layout)
         self._say_doubts(layouts, fmr)
         return answers
@@ -119,6 +131,12 @@ class Matching:
                 del kept[next(iter(kept))]
             kept[layout, self._site] = recogniser_on(self._contents, layout, self._site)
         return kept[layout, self._site]
+
+    def _scrutiny_on(self, layout: Layout) -> Scrutiny:
+        if layout not in self._scrutinies:
+            is_stored = bool(self._contents.trained_at) and layout == self._roster.main_layout
+            self._scrutinies[layout] = scrutiny_of(self._contents, self._recogniser_on(layout), is_stored)
+        return self._scrutinies[layout]
 
     def _say_doubts(self, layouts: Sequence[Layout], rate: float) -> None:
         doubts = (self._recogniser_on(layout).model.tail.doubt(rate) for layout in dict.fromkeys(layouts))
@@ -133,7 +151,7 @@ def _no_name_twice(answers: list[Identification]) -> list[Identification]:
     for index in sorted(named, key=lambda index: -answers[index].candidates[0].score):
         answer = answers[index]
         if any(other.person == answer.person and _at_once(answer, other) for other in kept):
-            answers[index] = replace(answer, person=None)
+            answers[index] = replace(answer, person=None, reason=SEEN_TWICE.format(person=answer.person))
         else:
             kept.append(answer)
     return answers

@@ -1,13 +1,16 @@
 """A gallery's recognisers: the stored one, and those that are trained for another layout."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from idspace.arrays import Array
-from idspace.gallery.contents import Contents
+from idspace.gallery.contents import Contents, StoredObservation
 from idspace.kinds.observation import Layout
 from idspace.recognition.blocks import BlockCache
 from idspace.recognition.model import Model
 from idspace.recognition.recogniser import Recogniser
+from idspace.recognition.scrutiny import Scrutiny
 
 
 def recogniser_on(contents: Contents, layout: Layout, site: str | None = None) -> Recogniser:
@@ -40,3 +43,17 @@ def _trained_now(contents: Contents, layout: Layout, site: str | None) -> Recogn
     if site is None:
         return recogniser
     return recogniser.at_site(model.probes([each for each in observations if each.site == site], cache))
+
+
+def scrutiny_of(contents: Contents, recogniser: Recogniser, is_stored: bool) -> Scrutiny:
+    """The scrutiny of a recogniser's matches. It reads from the store, so it lasts while that is open."""
+    model = recogniser.model
+
+    def observations_of(person: str) -> list[StoredObservation]:
+        return contents.covering(contents.observations_of(person), model.layout)
+
+    def templates_of(observations: Sequence[Any]) -> list[Array]:
+        return [each.templates for each in observations] if is_stored else model.templates(observations)
+
+    lone_tail = contents.pretrained.lone_tail if contents.pretrained else None
+    return Scrutiny(model, contents.kind, recogniser.people, observations_of, templates_of, lone_tail)

@@ -34,7 +34,8 @@ class Identification:
     recording : str
         Its name.
     person : str or None
-        The best candidate, if their score is above the threshold. None means "unknown".
+        The best candidate, if their score is above the threshold and there is no `reason` to doubt it.
+        None means "unknown".
     candidates : list of Candidate
         The best matches, best first.
     threshold : float or None
@@ -47,6 +48,8 @@ class Identification:
         When they are seen in a video, in seconds. `box` is where they are about halfway.
     trail : ndarray of shape (times, 5), or None
         Where they are through a video. Each row holds a time, and a box's x, y, width and height.
+    reason : str or None
+        Why the answer is "unknown", where there is more to say than that the score is too low.
     """
 
     recording: str
@@ -58,6 +61,7 @@ class Identification:
     start: float | None = None
     end: float | None = None
     trail: "Array | None" = field(default=None, compare=False, repr=False)
+    reason: str | None = None
 
 
 @dataclass(frozen=True)
@@ -69,11 +73,14 @@ class Verification:
     recording : str
         Its name.
     match : bool
-        Whether the score is above the threshold. A recording that failed does not match.
+        Whether the score is above the threshold, with no `reason` to doubt it. A recording that failed does
+        not match.
     score, threshold : float or None
         None if the recording failed.
     error : str or None
         Why the recording could not be used.
+    reason : str or None
+        Why it does not match, where there is more to say than that the score is too low.
     """
 
     recording: str
@@ -81,6 +88,7 @@ class Verification:
     score: float | None = None
     threshold: float | None = None
     error: str | None = None
+    reason: str | None = None
 
 
 @dataclass

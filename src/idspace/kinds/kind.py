@@ -165,10 +165,11 @@ class Kind(ABC, Generic[SamplesT]):
         """The class called `name` among this kind's features, which is how a stored model names its own."""
         usual = self.default_features(), self.pretraining_features(), self.paper_features()
         types = {type(each).__name__: type(each) for each in usual}
-        # Baselines are seldom used, and may take time to import.
-        return (
-            types.get(name) or {type(each).__name__: type(each) for each in self.baselines().values()}[name]
-        )
+        if name not in types:  # baselines are seldom used, and may take time to import
+            types = {type(each).__name__: type(each) for each in self.baselines().values()}
+        if name not in types:
+            raise IdspaceError(f"the model has features that this idspace lacks ({name}): train it again")
+        return types[name]
 
     def covers(self, layout: Layout, wanted: Layout) -> bool:
         """Whether samples of `layout` can give the features of a model that was fitted on `wanted`."""

@@ -162,6 +162,13 @@ class CosineMatcher(Matcher):
             residuals.append(np.linalg.norm(means - block.centre, axis=1) * block.residual_scale)
         return list(np.column_stack([*projections, *residuals]).astype(np.float32)[:, None])
 
+    @staticmethod
+    def offsets(model: Sequence[BlockModel], templates: Array, within_subspace: bool) -> Array:
+        """For each block, the mean distance of some observations from the centre of the training data."""
+        projections, residuals = np.split(templates, [-len(model)], axis=1)
+        offsets = [_lengths(model, each) for each in projections] if within_subspace else residuals
+        return np.asarray(np.mean(offsets, axis=0))
+
     def probe(self, model: Sequence[BlockModel], templates: Array) -> Array:
         projections, residuals = np.split(templates.mean(axis=0), [-len(model)])
         lengths = np.hypot(_lengths(model, projections), residuals)

@@ -66,6 +66,11 @@ class Pretrained:
         unbounded = self.model.matcher.unbounded
         return fit_pretrained_tail(scores.ravel(), unbounded, self.model.tail, len(references.people))
 
+    @property
+    def lone_tail(self) -> ImpostorTail:
+        """The tail of a gallery of one person, whose camera is not known to be like any other."""
+        return fit_pretrained_tail(np.empty(0), self.model.matcher.unbounded, self.model.tail, people=1)
+
     def digest(self) -> str:
         """A hash of its arrays, which unlike its file hold no time of writing."""
         return digest_of(self.model.to_arrays().values())

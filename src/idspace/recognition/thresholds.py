@@ -32,6 +32,7 @@ RULE_OF_THREE = 3  # no error in n trials bounds a rate by 3 / n, with 95% confi
 OFFSET_MEAN, OFFSET_DEVIATION = 0.3, 0.25
 SPREAD_ABOUT_OFFSET = 0.8  # as a share of the spread of the model's own tail; the most that was measured
 PRETRAINED_PRIOR_PEOPLE = 5  # how many enrolled people's scores all that is worth
+PRETRAINED_CAUTION = 1  # as `ImpostorPrior.caution`
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class ImpostorPrior:
 
 
 # Chosen so that the measured FPIR of small galleries keeps to the stated one on the sets of docs/results.md.
-COSINE_PRIOR = ImpostorPrior(people=5, caution=1)
+COSINE_PRIOR = ImpostorPrior(people=15, caution=0.25)
 DISTANCE_PRIOR = ImpostorPrior(people=0, caution=6)
 # For vectors of unknown origin. Few people make few pairs, which may lie close together by chance.
 NO_PRIOR = ImpostorPrior(people=0, caution=3, widening=20)
@@ -117,7 +118,7 @@ def fit_pretrained_tail(
         measured_location, measured_spread = measure_tail(scores, unbounded, people)
         offset += trust * (measured_location - offset)
         spread += trust * (measured_spread - spread)
-    return ImpostorTail(offset + COSINE_PRIOR.caution * spread / people, float(spread), people)
+    return ImpostorTail(offset + PRETRAINED_CAUTION * spread / people, float(spread), people)
 
 
 def measure_tail(

@@ -53,6 +53,8 @@ OPEN_SET = [
     Column("fnir_at_fpir", "FNIR at 1% FPIR"),
     Column("named", "Named at a stated 1%"),
     Column("fpir", "Measured FPIR"),
+    Column("misnamed", "Members misnamed"),
+    Column("worst_person_share", "False names to one person"),
 ]
 SEPARABILITY = [
     Column("dbi", "DBI", ".3g"),  # Davies-Bouldin index

@@ -28,7 +28,7 @@ COMPRESSION = 0.5  # the power of the magnitudes
 STRETCH, SHIFT = 0.08, 4  # of augmented copies: a share of the size, and pixels
 RIDGE, WHITEN_BETWEEN = 0.002, 0.02
 EMBEDDING_WEIGHT = 0.9  # until a gallery has learned its own; most photos are ordinary ones
-STRANGER_DISTANCE = 0.2  # measured by benchmarks/thresholds.py
+STRANGER_DISTANCE = 0.192  # measured by benchmarks/thresholds.py
 
 
 @dataclass(frozen=True, eq=False)

@@ -26,6 +26,7 @@ LONGEST_SWAP = 0.4  # seconds between swapping and swapping back, for a noisy tr
 SPIKE_REACH = 0.08  # seconds to each side; a spike that lasts longer is not seen
 SPIKE_IN_STEPS = 2  # times the point's median step between those frames
 CURVING = 0.3  # steps by which a point may leave a straight line, for each frame of following it
+WILD_FRAME_SHARE = 0.5  # if more of its points spike, so have the fast ones, in which that does not show
 
 
 def is_jerky(positions: Array, rate: float) -> bool:
@@ -111,6 +112,7 @@ def _spikes(positions: Array, has_jolt: Array, reach: int) -> Array:
         expected = _median(windows) + ahead[:, None] * _median(steps)
         allowed = LEAST_JOLT + _median(_lengths(steps)) * (SPIKE_IN_STEPS + CURVING * np.abs(ahead))
         is_spike[frames, joint] = _lengths(positions[frames, joint] - expected) > allowed
+    is_spike[is_spike.mean(axis=1) > WILD_FRAME_SHARE] = True
     return is_spike
 
 

@@ -34,7 +34,7 @@ LOW_JOINT_HEIGHT = 0.15  # as a share of the height from the lowest joint to the
 LEAST_FUNDAMENTAL_SHARE = 0.5  # of their power, which must be fore-aft and at one swing a cycle
 JUDGED_HARMONICS = 4  # that share is of these, since higher ones hold little but a tracker's noise
 LEAST_SHARE_WITH_NOISE = 0.4  # the same share, of all the harmonics
-LEAST_SWING_IN_HEIGHTS = 0.02  # of the body, for each of them
+LEAST_SWING_IN_HEIGHTS = 0.028  # of the body, for each of them
 LEAST_LOW_SWING = LEAST_SWING / 2  # metres, for each of them
 LEAST_LOW_SWING_SHARE = 0.25  # of the swing of the joint that swings most, for each of them
 
@@ -181,15 +181,16 @@ def walk_like(cycles: Array) -> Array:
     heights = pose[..., UP].mean(axis=(0, 1))
     is_low = heights <= heights.min() + LOW_JOINT_HEIGHT * np.ptp(heights)
 
-    harmonics = np.fft.rfft(pose[:, :, is_low], axis=1)[:, 1:]  # without the mean position
-    power = np.abs(harmonics) ** 2
+    spectrum = np.fft.rfft(pose, axis=1)[:, 1:]  # without the mean position
+    power = np.abs(spectrum[:, :, is_low]) ** 2
     fundamental_power = power[:, 0, :, FORWARD].sum(axis=1)
     swings_once = fundamental_power > LEAST_FUNDAMENTAL_SHARE * power[:, :JUDGED_HARMONICS].sum(
         axis=(1, 2, 3)
     )
     swings_once &= fundamental_power > LEAST_SHARE_WITH_NOISE * power.sum(axis=(1, 2, 3))
 
-    swings = pose[..., FORWARD].std(axis=1)
+    # The standard deviation of the first harmonic alone, to which noise adds little.
+    swings = np.abs(spectrum[:, 0, :, FORWARD]) * np.sqrt(2) / pose.shape[1]
     required_swing = np.maximum(
         max(LEAST_LOW_SWING, LEAST_SWING_IN_HEIGHTS * np.ptp(heights)),
         LEAST_LOW_SWING_SHARE * swings.max(axis=1),

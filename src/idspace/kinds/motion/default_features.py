@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
@@ -23,20 +23,31 @@ HARMONIC_POWER = 1.5  # lifts the higher harmonics, which are weak but personal
 ATYPICAL = 1.5  # times the median distance from the median cycle
 POSE_SCALE = 0.2  # metres; it brings the pose and the build to about the length of the other blocks
 MOST_BUILD_JOINTS = 33
+COPIES = 4  # augmented ones, of a walk
+MISPLACEMENT = 0.37  # of a marker in those, as a share of the spread of the markers
 
-# The weights of the blocks. Markers are put elsewhere each day, so where they lie says little if they span
-# little of the body. A tracker places its joints itself, in the same way every day.
-PART_OF_A_BODY_WEIGHTS = 1, 0.2, 0.05, 0.01
-WHOLE_BODY_WEIGHTS = 1, 0.2, 0.3, 0.3
-TRACKER_WEIGHTS = 1, 1, 1, 1
 WHOLE_LEGS = 0.7  # metres
 TRACKER_NOISE = 0.003  # metres; in the eighth harmonic, markers vary by under 1 mm, and a Kinect by 5 mm
 NOISE_HARMONIC = 8
-
 RIDGE, WHITEN_BETWEEN = 0.02, 0.3
-# What tells poses and builds apart is faint beside a tracker's noise, and a large ridge would drown it.
-TRACKER_RIDGE_SHARES = 1, 1, 0.1, 0.02
-STRANGER_DISTANCES = 0.43, 0.15, 0.11, 0.05  # measured by benchmarks/thresholds.py
+
+
+class Trust(NamedTuple):
+    """What suits one sort of recording. Each field has an entry for each block."""
+
+    weights: tuple[float, ...]
+    stranger_distances: tuple[float, ...]  # measured by benchmarks/thresholds.py
+    ridge_shares: tuple[float, ...] = 1, 1, 1, 1
+
+
+# Markers are put elsewhere each day, so where they lie says little if they span little of the body.
+PART_OF_A_BODY = Trust(weights=(1, 0.2, 0.05, 0.01), stranger_distances=(0.31, 0.11, 0.06, 0.05))
+WHOLE_BODY = Trust(weights=(1, 0.2, 0.3, 0.3), stranger_distances=(0.42, 0.18, 0.14, 0.11))
+# A tracker places its joints itself, in the same way every day. What tells poses and builds apart is faint
+# beside its noise, and a large ridge would drown it.
+TRACKER = Trust(
+    weights=(1, 1, 1, 1), stranger_distances=(0.43, 0.16, 0.23, 0.17), ridge_shares=(1, 1, 0.1, 0.02)
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,21 +100,36 @@ class MovementAndBuild(JointFeatures):
             rows[..., here] += samples.build[:, there] - rows[..., here].mean(axis=0)
         return np.asarray(flat(rows) / (POSE_SCALE * np.sqrt(rows[0].size)))
 
+    def augmented(self, samples: GaitCycles) -> GaitCycles | None:
+        """Markers as if they were put on anew. One that is a little off moves partly as its neighbours do."""
+        if self._trust is not PART_OF_A_BODY:
+            return None
+        random = np.random.default_rng(int(samples.digest()[:8], 16))
+        cycles, joints = _typical(samples.cycles), len(samples.joints)
+        chosen = np.arange(COPIES) % len(cycles)
+        mixing = random.normal(0, MISPLACEMENT / np.sqrt(joints), (COPIES, 1, joints, joints))
+        mixing += np.eye(joints) - mixing.mean(axis=-1, keepdims=True)  # each marker's shares add up to 1
+        return GaitCycles(mixing @ cycles[chosen], samples.seconds[chosen], samples.joints, samples.parents)
+
     @property
     def learns_weights(self) -> bool:
         """Recordings of one day cannot show how far markers are misplaced, so only a tracker's are asked."""
         return self.is_tracker_
 
     def weight(self, block: int) -> float:
-        if self.span_ <= WHOLE_LEGS:
-            return PART_OF_A_BODY_WEIGHTS[block]
-        return (TRACKER_WEIGHTS if self.is_tracker_ else WHOLE_BODY_WEIGHTS)[block]
+        return self._trust.weights[block]
 
     def ridge_share(self, block: int) -> float:
-        return TRACKER_RIDGE_SHARES[block] if self.is_tracker_ else 1
+        return self._trust.ridge_shares[block]
 
     def stranger_distance(self, block: int) -> float:
-        return STRANGER_DISTANCES[block]
+        return self._trust.stranger_distances[block]
+
+    @property
+    def _trust(self) -> Trust:
+        if self.is_tracker_:
+            return TRACKER
+        return WHOLE_BODY if self.span_ > WHOLE_LEGS else PART_OF_A_BODY
 
 
 def _signal_and_noise(cycles: Array) -> Array:
