@@ -122,7 +122,7 @@ def unlabelled(data):
 
 def thresholds(data):
     header("Data", *(f"{size} enrolled" for size in SIZES))
-    for name, kind in {"santos": "motion", "usf": "silhouette", "cmu": "motion"}.items():
+    for name, kind in {"santos": "motion", "usf": "silhouette", "kinect": "motion"}.items():
         open_set_row(f"{name} ({kind})", read_manifest(data / name / "all.csv"), kind=kind)
     open_set_row("lfw-vectors (vector)", with_two(data / "lfw-vectors/all.csv"), kind="vector")
 
@@ -135,7 +135,7 @@ def faces(data):
 
 
 def changes(data):
-    """Strangers and members under conditions that the gallery has not seen, or has seen of one person only."""
+    """Conditions that the gallery has not seen, or has seen of one person only."""
     header("Gallery", "Probes", "Strangers named", "Members named", "Members misnamed")
 
     def listed(name, *sessions):

@@ -49,7 +49,7 @@ def test_verify_says_yes_only_if_all_match(run, gallery, walks):
     done = run("verify", gallery.path, "ana", walks.new / "ana", walks.new / "ben", "--json")
     assert done.status == 3
     assert [list(record) for record in done.records] == [
-        ["recording", "match", "score", "threshold", "error"]
+        ["recording", "match", "score", "threshold", "error", "reason"]
     ] * 2
     assert run("verify", gallery.path, "ana", "missing.bvh").status == 2
 

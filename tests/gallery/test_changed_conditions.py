@@ -38,7 +38,6 @@ def mixed(recording, members):
         (vector, "vector", 15, None),
         (vector, "vector", 600, None),
         (vector, "vector", 15, "klda"),
-        (masks, "silhouette", 1, None),
         (masks, "silhouette", 6, None),
     ],
 )

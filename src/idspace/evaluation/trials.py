@@ -20,7 +20,7 @@ from idspace.recognition.model import Model
 from idspace.recognition.pretrained import Pretrained
 from idspace.recognition.recogniser import Recogniser
 from idspace.recognition.roster import Roster
-from idspace.recognition.scrutiny import Scrutiny
+from idspace.recognition.scrutiny import Match, Scrutiny
 from idspace.recognition.streaming import can_stream, fit_streaming
 from idspace.recognition.training import fit
 
@@ -148,18 +148,17 @@ class _RunningTrial:
         for observation in self._covering(enrolled, model.layout):
             by_person[observation.person].append(observation)
         scrutiny = Scrutiny(
-            model,
+            recogniser,
             self._data.kind,
-            recogniser.people,
             observations_of=by_person.__getitem__,
             templates_of=partial(self._templates_of, model=model),
             lone_tail=method.lone_tail if isinstance(method, Pretrained) else None,
         )
-        return [
-            own.max() > threshold
-            and bool(scrutiny.objection(probe, recogniser.people[own.argmax()], own.max(), RATE))
-            for probe, own in zip(probes, scores, strict=True)
-        ]
+        matches = (
+            Match(probe, templates, recogniser.people[own.argmax()], own.max())
+            for probe, templates, own in zip(probes, self._templates_of(probes, model), scores, strict=True)
+        )
+        return [match.score > threshold and bool(scrutiny.objection(match, RATE)) for match in matches]
 
     def _recogniser(
         self, layout: Layout, enrolled: list[Observation], probes: list[Observation]

@@ -13,7 +13,7 @@ from idspace.names import known_spelling
 from idspace.notes import log
 from idspace.recognition.recogniser import Recogniser
 from idspace.recognition.roster import Roster
-from idspace.recognition.scrutiny import Scrutiny
+from idspace.recognition.scrutiny import Match, Scrutiny
 
 MOST_KEPT = 8  # recognisers
 SEEN_TWICE = "someone who is seen at the same time is more like {person}"
@@ -87,7 +87,9 @@ class Matching:
                 candidates = list(map(Candidate, people, scores.tolist()))
                 passes = scores[0] > threshold
                 reason = (
-                    scrutiny.objection(probe, people[0], scores[0], fpir) if passes else scrutiny.remark(own)
+                    scrutiny.objection(Match(probe, own, people[0], scores[0]), fpir)
+                    if passes
+                    else scrutiny.remark(own)
                 )
                 person = people[0] if passes and not reason else None
                 answers[index] = Identification(probe.name, person, candidates, threshold, reason=reason)
@@ -118,7 +120,11 @@ class Matching:
             (scores,) = recogniser.scores([model.probe(templates)])
             score, threshold = float(scores[recogniser.references.columns[person]]), model.threshold(fmr)
             passes = score > threshold
-            reason = scrutiny.objection(outcome, person, score, fmr) if passes else scrutiny.remark(templates)
+            reason = (
+                scrutiny.objection(Match(outcome, templates, person, score), fmr)
+                if passes
+                else scrutiny.remark(templates)
+            )
             answers.append(Verification(outcome.name, passes and not reason, score, threshold, reason=reason))
             layouts.append(layout)
         self._say_doubts(layouts, fmr)

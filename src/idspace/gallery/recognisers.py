@@ -56,4 +56,4 @@ def scrutiny_of(contents: Contents, recogniser: Recogniser, is_stored: bool) -> 
         return [each.templates for each in observations] if is_stored else model.templates(observations)
 
     lone_tail = contents.pretrained.lone_tail if contents.pretrained else None
-    return Scrutiny(model, contents.kind, recogniser.people, observations_of, templates_of, lone_tail)
+    return Scrutiny(recogniser, contents.kind, observations_of, templates_of, lone_tail)

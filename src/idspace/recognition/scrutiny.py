@@ -7,18 +7,17 @@ hold as it would if they were alone in a gallery, where only the distance from t
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from idspace.arrays import Array, spread_out
 from idspace.kinds.kind import Kind
 from idspace.kinds.observation import AnyObservation
-from idspace.recognition.alone import LoneTest, lone_test
 from idspace.recognition.matchers import CosineMatcher
-from idspace.recognition.model import Model
+from idspace.recognition.method import Method
+from idspace.recognition.recogniser import Recogniser
 from idspace.recognition.thresholds import ImpostorTail
 
 # Distances from the centre of a model's training data, as multiples of the median member's.
@@ -28,7 +27,13 @@ LEAST_WEIGHT = 0.05  # of a block in that distance; one that hardly counts in a 
 TOO_FEW_TO_COMPARE = 3  # people; among so few, nobody is known to be usual
 PEOPLE_COMPARED = 31  # give the median
 MOST_RECORDINGS = 8  # of one person
-MOST_KEPT = 200  # lone tests, each of which holds the mean features of a person
+MOST_KEPT = 200  # galleries of one person, each of which holds their mean features
+
+# Where features have no built-in distances, a probe may lie as far from a person as their recordings do from
+# each other, and farther by this over the root of the features' number. More than 128 are seldom independent.
+SPREAD_MARGIN, MOST_DIMENSIONS = 3.5, 128
+# Among vectors of length 1, a camera's offset shows as a spread that is under this share of the usual one.
+TIGHT_SPREAD = 0.7
 
 UNUSUAL_MEMBER_REASON = (
     "the recordings of {person} are unlike the others', as if from another camera, "
@@ -40,18 +45,24 @@ UNUSUAL_PROBE_REASON = (
 )
 
 
-@dataclass(frozen=True, eq=False)
+class Match(NamedTuple):
+    """A probe whose score against a person is above the threshold."""
+
+    probe: AnyObservation
+    templates: Array  # the probe's
+    person: str
+    score: float
+
+
 class Scrutiny:
-    """Finds reasons not to trust a score. It reads a person's recordings only when they are matched.
+    """Finds reasons not to trust a score. It reads a person's recordings only when it needs them.
 
     Parameters
     ----------
-    model : Model
-        The model that gave the score.
+    recogniser : Recogniser
+        What gave the score.
     kind : Kind
         That of the recordings.
-    people : sequence of str
-        Everyone who is enrolled under the model.
     observations_of : callable
         Gives a person's observations.
     templates_of : callable
@@ -60,74 +71,108 @@ class Scrutiny:
         Of a pretrained model, the tail of a gallery of one person.
     """
 
-    model: Model
-    kind: Kind[Any]
-    people: Sequence[str]
-    observations_of: Callable[[str], Sequence[AnyObservation]]
-    templates_of: Callable[[Sequence[AnyObservation]], Sequence[Array]]
-    lone_tail: ImpostorTail | None = None
-    _lone_tests: dict[str, LoneTest] = field(default_factory=dict, repr=False)
-    _offsets: dict[str, Array] = field(default_factory=dict, repr=False)
+    def __init__(
+        self,
+        recogniser: Recogniser,
+        kind: Kind[Any],
+        observations_of: Callable[[str], Sequence[Any]],
+        templates_of: Callable[[list[Any]], Sequence[Array]],
+        lone_tail: ImpostorTail | None = None,
+    ) -> None:
+        self._model, self._people = recogniser.model, recogniser.people
+        self._features = kind.default_features()  # the built-in distances are theirs, whatever the method
+        self._observations_of, self._templates_of = observations_of, templates_of
+        self._lone_tail = lone_tail
+        self._has_offsets = isinstance(self._model.matcher, CosineMatcher)  # the papers' matcher keeps none
+        self._templates: dict[str, Array] = {}
+        self._alone = lru_cache(MOST_KEPT)(self._gallery_of_one)
 
-    def objection(self, probe: AnyObservation, person: str, score: float, rate: float) -> str | None:
-        """Why `probe` may not be named `person` at this error `rate`, although its `score` passes."""
-        if len(self.people) == 1:
+    def objection(self, match: Match, rate: float) -> str | None:
+        """Why the probe may not be given the person's name at this error `rate`, if it may not."""
+        if len(self._people) == 1:
             return None
-        is_unusual = self._has_offsets and self._unusualness(self._offsets_of(person)) > UNUSUAL_MEMBER
-        if self.lone_tail:
-            holds = not is_unusual or score > self.model.matcher.bounded(
-                self.lone_tail.quantile(rate, against=1)
+        is_unusual = self._has_offsets and self._unusualness(self._own(match.person)) > UNUSUAL_MEMBER
+        if not self._features.has_known_scores or self._features.stranger_distance(0) is None:
+            holds = not self._has_offsets or self._is_within_spread(match, is_unusual)
+            is_unusual = True
+        elif self._lone_tail:
+            holds = not is_unusual or match.score > self._model.matcher.bounded(
+                self._lone_tail.quantile(rate, 1)
             )
-        elif is_unusual or not self._has_offsets or len(self.people) <= TOO_FEW_TO_COMPARE:
-            verdict = self._lone_test(person)(probe, rate)
-            holds = not is_unusual if verdict is None else verdict
+        elif is_unusual or not self._has_offsets or len(self._people) <= TOO_FEW_TO_COMPARE:
+            alone = self._alone(match.person)
+            holds = alone.scores(alone.model.probes([match.probe])).item() > alone.model.threshold(rate)
         else:
             holds = True
         reason = UNUSUAL_MEMBER_REASON if is_unusual else NOT_CLOSE_REASON
-        return None if holds else reason.format(person=person)
+        return None if holds else reason.format(person=match.person)
 
     def remark(self, templates: Array) -> str | None:
         """What may be why the probe with these `templates` matches nobody, other than being a stranger."""
-        can_tell = self._has_offsets and len(self.people) > TOO_FEW_TO_COMPARE
-        is_unusual = can_tell and self._unusualness(self._offsets_in([templates])) > UNUSUAL_PROBE
-        return UNUSUAL_PROBE_REASON if is_unusual else None
+        can_tell = self._has_offsets and len(self._people) > TOO_FEW_TO_COMPARE
+        return UNUSUAL_PROBE_REASON if can_tell and self._unusualness(templates) > UNUSUAL_PROBE else None
 
-    @property
-    def _has_offsets(self) -> bool:
-        """The papers' matcher keeps none, so under it every match gets the second look."""
-        return isinstance(self.model.matcher, CosineMatcher)
-
-    def _unusualness(self, offsets: Array) -> float:
+    def _unusualness(self, templates: Array) -> float:
         """The root mean square over the blocks. Those that are matched as they are have no centre."""
         weights = [
-            0 if self.model.features.is_ready(index) else max(block.weight, LEAST_WEIGHT)
-            for index, block in enumerate(self.model.blocks)
+            0 if self._model.features.is_ready(index) else max(block.weight, LEAST_WEIGHT)
+            for index, block in enumerate(self._model.blocks)
         ]
-        ratios = np.divide(offsets, self._usual, out=np.ones(len(weights)), where=self._usual > 0)
-        return float(np.sqrt(np.average(np.square(ratios), weights=weights))) if any(weights) else 1
+        usual = self._usual_offsets
+        ratios = np.divide(self._offsets(templates), usual, out=np.ones(len(usual)), where=usual > 0)
+        return float(np.sqrt(np.square(ratios) @ weights / sum(weights))) if any(weights) else 1
+
+    def _offsets(self, templates: Array) -> Array:
+        # A pretrained subspace has learned to ignore views and clothes, so a camera stands out better there.
+        return CosineMatcher.offsets(self._model.blocks, templates, within_subspace=bool(self._lone_tail))
 
     @cached_property
-    def _usual(self) -> Array:
-        some = [self.people[index] for index in spread_out(len(self.people), PEOPLE_COMPARED)]
-        return np.asarray(np.quantile(list(map(self._offsets_of, some)), 0.5, axis=0, method="lower"))
+    def _usual_offsets(self) -> Array:
+        offsets = [self._offsets(templates) for templates in self._of_some_people]
+        return np.asarray(np.quantile(offsets, 0.5, axis=0, method="lower"))
 
-    def _offsets_of(self, person: str) -> Array:
-        if person not in self._offsets:
-            self._offsets[person] = self._offsets_in(self.templates_of(self._some_of(person)))
-        return self._offsets[person]
+    def _is_within_spread(self, match: Match, is_unusual: bool) -> bool:
+        """Only the first block is used. Of vectors, that is the vectors themselves."""
+        own = self._first_block(self._own(match.person))
+        if len(own) == 1:
+            return not is_unusual
+        spread = _spread(own)
+        if not is_unusual:
+            if spread >= TIGHT_SPREAD * self._usual_spread:
+                return True
+            spread = self._usual_spread
+        distance = np.linalg.norm(self._first_block(match.templates) - own.mean(axis=0))
+        return bool(distance <= spread * (1 + SPREAD_MARGIN / np.sqrt(min(own.shape[1], MOST_DIMENSIONS))))
 
-    def _offsets_in(self, templates: Sequence[Array]) -> Array:
-        # A pretrained subspace has learned to ignore views and clothes, so a camera stands out better there.
-        is_pretrained = self.lone_tail is not None
-        return CosineMatcher.offsets(self.model.blocks, np.vstack(templates), within_subspace=is_pretrained)
+    def _first_block(self, templates: Array) -> Array:
+        return templates[:, : len(self._model.blocks[0].origin)]
 
-    def _some_of(self, person: str) -> list[AnyObservation]:
-        return sorted(self.observations_of(person), key=lambda each: each.digest)[:MOST_RECORDINGS]
+    @cached_property
+    def _usual_spread(self) -> float:
+        spreads = [_spread(self._first_block(each)) for each in self._of_some_people if len(each) > 1]
+        return float(np.median(spreads)) if spreads else 0
 
-    def _lone_test(self, person: str) -> LoneTest:
-        if person not in self._lone_tests:
-            if len(self._lone_tests) == MOST_KEPT:
-                del self._lone_tests[next(iter(self._lone_tests))]
-            features = self.kind.default_features()  # the built-in distances are theirs, whatever the method
-            self._lone_tests[person] = lone_test(features, self._some_of(person), self.model.layout)
-        return self._lone_tests[person]
+    def _gallery_of_one(self, person: str) -> Recogniser:
+        from idspace.recognition.training import fit
+
+        own = self._some_observations(person)
+        model = fit(Method("alone", self._features, None, CosineMatcher()), own, self._model.layout)
+        return Recogniser(model, model.enroll(own))
+
+    @cached_property
+    def _of_some_people(self) -> list[Array]:
+        return [self._own(self._people[index]) for index in spread_out(len(self._people), PEOPLE_COMPARED)]
+
+    def _own(self, person: str) -> Array:
+        """A row for each of some of a person's observations."""
+        if person not in self._templates:
+            self._templates[person] = np.vstack(self._templates_of(self._some_observations(person)))
+        return self._templates[person]
+
+    def _some_observations(self, person: str) -> list[AnyObservation]:
+        return sorted(self._observations_of(person), key=lambda each: each.digest)[:MOST_RECORDINGS]
+
+
+def _spread(rows: Array) -> float:
+    """How far a further row is expected to lie from the mean of these."""
+    return float(np.sqrt(rows.var(axis=0, ddof=1).sum() * (1 + 1 / len(rows))))

@@ -34,7 +34,8 @@ LOW_JOINT_HEIGHT = 0.15  # as a share of the height from the lowest joint to the
 LEAST_FUNDAMENTAL_SHARE = 0.5  # of their power, which must be fore-aft and at one swing a cycle
 JUDGED_HARMONICS = 4  # that share is of these, since higher ones hold little but a tracker's noise
 LEAST_SHARE_WITH_NOISE = 0.4  # the same share, of all the harmonics
-LEAST_SWING_IN_HEIGHTS = 0.028  # of the body, for each of them
+LEAST_SWING_IN_HEIGHTS = 0.02  # of the body, for each of them
+LEAST_JERKY_SWING = 0.06  # the same for a noisy tracker, whose jitter can pass for a smaller swing
 LEAST_LOW_SWING = LEAST_SWING / 2  # metres, for each of them
 LEAST_LOW_SWING_SHARE = 0.25  # of the swing of the joint that swings most, for each of them
 
@@ -163,7 +164,7 @@ def _evenly_spaced(first: float, last: float, spacing: float) -> list[int]:
     return [round(frame) for frame in np.linspace(first, first + span, count)]
 
 
-def walk_like(cycles: Array) -> Array:
+def walk_like(cycles: Array, is_jerky: bool) -> Array:
     """Tell the cycles of a walk from those of other repeating movements, such as kicking or waving.
 
     In a walk, each of the lowest joints swings, and most of their movement is one fore-aft swing a cycle.
@@ -172,6 +173,8 @@ def walk_like(cycles: Array) -> Array:
     ----------
     cycles : ndarray of shape (cycles, steps, joints, 3)
         From `closed_loops`, in metres and in the walker's axes.
+    is_jerky : bool
+        Whether the joints are a noisy tracker's.
 
     Returns
     -------
@@ -191,9 +194,8 @@ def walk_like(cycles: Array) -> Array:
 
     # The standard deviation of the first harmonic alone, to which noise adds little.
     swings = np.abs(spectrum[:, 0, :, FORWARD]) * np.sqrt(2) / pose.shape[1]
-    required_swing = np.maximum(
-        max(LEAST_LOW_SWING, LEAST_SWING_IN_HEIGHTS * np.ptp(heights)),
-        LEAST_LOW_SWING_SHARE * swings.max(axis=1),
-    )
+    in_heights = LEAST_JERKY_SWING if is_jerky else LEAST_SWING_IN_HEIGHTS
+    least_swing = max(LEAST_LOW_SWING, in_heights * np.ptp(heights))
+    required_swing = np.maximum(least_swing, LEAST_LOW_SWING_SHARE * swings.max(axis=1))
     every_low_joint_swings = swings[:, is_low].min(axis=1) > required_swing
     return np.asarray(swings_once & every_low_joint_swings)

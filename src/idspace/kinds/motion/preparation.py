@@ -32,12 +32,15 @@ class Walk:
         The axis of the file that points up.
     positions : ndarray of shape (frames, joints, 3)
         In metres, heading along +Z. A frame in which any of the joints is lost is all NaN.
+    is_jerky : bool
+        Whether the joints jolt, as those of a depth camera do.
     """
 
     motion: Motion
     joints: dict[str, int]
     up: str
     positions: Array
+    is_jerky: bool
 
     @property
     def pose(self) -> Array:
@@ -78,8 +81,7 @@ def prepare(motion: Motion, options: ReadOptions, tracked_share: float = WELL_TR
     """
     joints = _chosen_joints(motion, options, tracked_share)
     recorded, pairs = motion.positions[:, list(joints.values())], mirror_pairs(tuple(joints))
-    # Markers are never mixed up as the legs pass, and a lame walk in which they do not pass must stay so.
-    may_bounce = is_jerky(recorded, motion.rate)
+    jerky = is_jerky(recorded, motion.rate)
     recorded = cleaned(recorded, motion.rate, pairs)
     stretches = [each for each in tracked_stretches(recorded) if frame_count(each) >= SHORTEST_STRETCH]
     if len(joints) < FEWEST_JOINTS or not stretches:
@@ -96,9 +98,9 @@ def prepare(motion: Motion, options: ReadOptions, tracked_share: float = WELL_TR
     for stretch in stretches:
         axes = walker_axes(recorded[stretch], motion.rate, AXES[up])
         positions[stretch] = straighten(recorded[stretch], axes)
-        if may_bounce:
+        if jerky:  # markers are not mixed up, and a limp in which the legs do not pass must stay so
             positions[stretch] = with_legs_passing(positions[stretch], motion.rate, pairs)
-    return Walk(motion, joints, up, positions)
+    return Walk(motion, joints, up, positions, jerky)
 
 
 def _chosen_joints(motion: Motion, options: ReadOptions, tracked_share: float) -> dict[str, int]:

@@ -114,7 +114,7 @@ def _cycle_bounds(walk: Walk, options: ReadOptions) -> Array:
             failure = error
             continue
         latest_end = frame_count(stretch) - (1 + END_MARGIN)
-        cycles += _walk_like_cycles(pose, stretch.start + bounds.clip(max=latest_end))
+        cycles += _walk_like_cycles(pose, stretch.start + bounds.clip(max=latest_end), walk.is_jerky)
     if not cycles:
         raise failure
     return _of_usual_length(np.array(sorted(cycles, key=lambda bounds: bounds[0])))
@@ -127,11 +127,11 @@ def _of_usual_length(bounds: Array) -> Array:
     return np.asarray(bounds[np.abs(lengths / usual - 1) < LENGTH_TOLERANCE])
 
 
-def _walk_like_cycles(pose: Array, bounds: Array) -> list[Array]:
+def _walk_like_cycles(pose: Array, bounds: Array, is_jerky: bool) -> list[Array]:
     """The rows of `bounds` in which the legs swing as in a walk."""
     kept: list[Array] = []
     for batch in np.array_split(bounds, len(bounds) // CYCLES_AT_A_TIME + 1):
-        is_walk = walk_like(closed_loops(pose, batch, CYCLE_STEPS))
+        is_walk = walk_like(closed_loops(pose, batch, CYCLE_STEPS), is_jerky)
         kept.extend(batch[is_walk])
     return kept
 
