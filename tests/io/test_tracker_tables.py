@@ -66,8 +66,8 @@ def test_unsure_joints_are_bridged_and_frame_numbers_are_thirty_a_second(tmp_pat
     assert_allclose(motion.positions, POSES, atol=0.03)
 
 
-@pytest.mark.parametrize(("sure", "unsure"), [(0.98, 0.2), (2, 1), (0, 0)])
-def test_a_joint_that_is_always_guessed_is_kept(tmp_path, sure, unsure):
+@pytest.mark.parametrize(("sure", "unsure"), [(0.98, 0.2), (2, 1), (0, 0), (1.7, 0), ("ok", "faint")])
+def test_a_joint_that_is_always_guessed_or_has_no_known_confidence_is_kept(tmp_path, sure, unsure):
     poses, confidences = slipping(sure, unsure, frames=slice(None))
     motion = read_motion(written(tmp_path, LAYOUTS["suffixes"](poses, confidences)), rate=25)
     assert motion.rate == 25

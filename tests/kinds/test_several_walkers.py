@@ -75,6 +75,14 @@ def test_other_clothes_make_another_walker(either_path, tmp_path):
     assert len(walkers_in(tmp_path / "a.mp4")) == 2
 
 
+def test_a_cut_between_two_people_in_one_place_does_not_join_them(with_networks, tmp_path):
+    first, second = (np.array(list(followed(masks(person, size=(560, 180))))) for person in (ANA, BEN))
+    write_video(tmp_path / "a.mp4", [*first, *np.where(second > 100, second + 40, second)])
+    assert [
+        who(walker) for walker in sorted(walkers_in(tmp_path / "a.mp4"), key=lambda each: each.start)
+    ] == [ANA, BEN]
+
+
 def test_a_walker_is_followed_behind_a_pillar(either_path, tmp_path):
     frames = np.array(list(filmed(masks(ANA, size=(480, 180)))))
     frames[:, :, 205:275] = 220

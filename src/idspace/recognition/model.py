@@ -13,7 +13,7 @@ from idspace.kinds.observation import AnyObservation, Layout
 from idspace.recognition.blocks import BATCH, BlockCache
 from idspace.recognition.matchers import MATCHERS, BlockModel, Matcher
 from idspace.recognition.references import References
-from idspace.recognition.thresholds import NO_PRIOR, ImpostorPrior, ImpostorTail
+from idspace.recognition.thresholds import EMBEDDING_PRIOR, NO_PRIOR, ImpostorPrior, ImpostorTail
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,7 +85,10 @@ class Model:
     @property
     def prior(self) -> ImpostorPrior:
         """What is known of its impostor scores before any is measured."""
-        return self.matcher.prior if self.features.has_known_scores else NO_PRIOR
+        if not self.features.has_known_scores:
+            return NO_PRIOR
+        has_embedding = any(map(self.features.is_ready, range(len(self.blocks))))
+        return EMBEDDING_PRIOR if has_embedding and self.matcher.prior.people else self.matcher.prior
 
     def with_weights(self, weights: Sequence[float]) -> Self:
         """This model with other shares for its blocks."""

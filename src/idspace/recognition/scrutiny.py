@@ -22,7 +22,7 @@ from idspace.recognition.thresholds import ImpostorTail
 
 # Distances from the centre of a model's training data, as multiples of the median member's.
 UNUSUAL_MEMBER = 1.18  # up to a quarter of the members of one camera exceed it, and nearly all of another
-UNUSUAL_PROBE = 1.5
+FAR_OUT = 1.5  # few recordings of one camera exceed it
 LEAST_WEIGHT = 0.05  # of a block in that distance; one that hardly counts in a score may still show a camera
 TOO_FEW_TO_COMPARE = 3  # people; among so few, nobody is known to be usual
 PEOPLE_COMPARED = 31  # give the median
@@ -109,8 +109,11 @@ class Scrutiny:
 
     def remark(self, templates: Array) -> str | None:
         """What may be why the probe with these `templates` matches nobody, other than being a stranger."""
+        return UNUSUAL_PROBE_REASON if self._is_far_out(templates) else None
+
+    def _is_far_out(self, templates: Array) -> bool:
         can_tell = self._has_offsets and len(self._people) > TOO_FEW_TO_COMPARE
-        return UNUSUAL_PROBE_REASON if can_tell and self._unusualness(templates) > UNUSUAL_PROBE else None
+        return can_tell and self._unusualness(templates) > FAR_OUT
 
     def _unusualness(self, templates: Array) -> float:
         """The root mean square over the blocks. Those that are matched as they are have no centre."""
@@ -133,14 +136,17 @@ class Scrutiny:
 
     def _is_within_spread(self, match: Match, is_unusual: bool) -> bool:
         """Only the first block is used. Of vectors, that is the vectors themselves."""
-        own = self._first_block(self._own(match.person))
-        if len(own) == 1:
-            return not is_unusual
-        spread = _spread(own)
-        if not is_unusual:
-            if spread >= TIGHT_SPREAD * self._usual_spread:
+        templates = self._own(match.person)
+        own = self._first_block(templates)
+        if len(own) > 1:
+            spread = _spread(own)
+            if not is_unusual and spread >= TIGHT_SPREAD * self._usual_spread:
                 return True
+            spread = spread if is_unusual else self._usual_spread
+        elif is_unusual and self._usual_spread:
             spread = self._usual_spread
+        else:
+            return not self._is_far_out(templates)
         distance = np.linalg.norm(self._first_block(match.templates) - own.mean(axis=0))
         return bool(distance <= spread * (1 + SPREAD_MARGIN / np.sqrt(min(own.shape[1], MOST_DIMENSIONS))))
 

@@ -46,6 +46,8 @@ class ImpostorPrior:
 
 # Chosen so that the measured FPIR of small galleries keeps to the stated one on the sets of docs/results.md.
 COSINE_PRIOR = ImpostorPrior(people=15, caution=0.25)
+# A network's embeddings have a far smaller spread than the built-in one, so their own scores count sooner.
+EMBEDDING_PRIOR = ImpostorPrior(people=5, caution=0.25)
 DISTANCE_PRIOR = ImpostorPrior(people=0, caution=6)
 # For vectors of unknown origin. Few people make few pairs, which may lie close together by chance.
 NO_PRIOR = ImpostorPrior(people=0, caution=3, widening=20)

@@ -17,7 +17,7 @@ LONGEST_BREAK = 0.25  # seconds, if it was last seen at the side, where another 
 # A figure continues a track only if it is within all of these of what the track expects.
 REACH, REACH_A_SECOND = 0.4, 0.6  # body heights
 MOST_GROWTH = log(1.7)
-MOST_CHANGE_OF_CLOTHES = 0.4
+MOST_CHANGE_OF_CLOTHES = 0.28
 MEMORY = 0.7  # the weight of the past in a track's speed, height and clothes, from one frame to the next
 
 # Two figures get in each other's way if they share this much of the narrower one's width.
@@ -116,12 +116,13 @@ def tracks_of(frames: Iterable[FrameFigures]) -> Iterator[FigureTrack]:
     """
     tracks: list[_OpenTrack] = []
     numbers = count()
-    for time, figures, _ in frames:
+    for frame in frames:
+        ended = [track for track in tracks if frame.follows_cut or track.is_over(frame.time)]
         for track in tracks:
-            if track.figures and (track.is_over(time) or len(track.figures) == LONGEST_TRACK):
+            if track.figures and (track in ended or len(track.figures) == LONGEST_TRACK):
                 yield track.taken()
-        tracks = [track for track in tracks if not track.is_over(time)]
-        tracks += [_OpenTrack(next(numbers), figure) for figure in _link(tracks, figures, time)]
+        tracks = [track for track in tracks if track not in ended]
+        tracks += [_OpenTrack(next(numbers), figure) for figure in _link(tracks, frame.figures, frame.time)]
     yield from (track.taken() for track in tracks if track.figures)
 
 

@@ -114,11 +114,14 @@ class FrameFigures(NamedTuple):
         In pixels of the recording, as a player shows it.
     scene_moves : bool, default=False
         Whether background subtraction could not look for anyone, since the scene does not keep still.
+    follows_cut : bool, default=False
+        Whether the video was cut before this frame, so that whoever stands in the same place may be another.
     """
 
     time: float
     figures: list[Figure]
     scene_moves: bool = False
+    follows_cut: bool = False
 
 
 def find_figures(

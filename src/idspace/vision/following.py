@@ -24,6 +24,9 @@ SAME_PERSON = 0.07  # two crops are of one person if their centres are nearer th
 SEARCH_EVERY = 4  # frames, while someone is followed
 PATIENCE = 3  # frames for which a person who is lost is sought where they were going
 
+HISTOGRAM_ROWS, HISTOGRAM_BINS = 48, 16
+LEAST_OVERLAP = 0.75  # of the histograms of two frames of one shot
+
 
 class _Followed(NamedTuple):
     """Where a person is expected in the next frame."""
@@ -60,7 +63,6 @@ def follow_people(frames: Iterable[Frame], folder: Path) -> Iterator[FrameFigure
             crops = [crop for tile in lookout.large_tiles for crop in detect_people(frame, tile, folder)]
         elif not poses or index % SEARCH_EVERY == 0:
             crops = _search(lookout, before, frame, poses, folder)
-        before = frame
         for pose in _newcomers(frame, crops, poses, folder):
             poses.append(pose)
             followed.append(_Followed(pose.next_crop))
@@ -68,7 +70,17 @@ def follow_people(frames: Iterable[Frame], folder: Path) -> Iterator[FrameFigure
             followed = sorted(followed, key=lambda each: -each.crop.size)[:MOST_AT_ONCE]
 
         figures = (_figure_of(pose, frame) for pose in poses)
-        yield FrameFigures(frame.time, [figure.zoomed(frame.reduction) for figure in figures if figure])
+        in_recording = [figure.zoomed(frame.reduction) for figure in figures if figure]
+        yield FrameFigures(frame.time, in_recording, follows_cut=_is_cut(before, frame))
+        before = frame
+
+
+def _is_cut(before: Frame, after: Frame) -> bool:
+    """Histograms of brightness are compared, since a camera that pans hardly changes those."""
+    stride = max(1, len(after.luma) // HISTOGRAM_ROWS)
+    samples = [each.luma[::stride, ::stride].ravel() // (256 // HISTOGRAM_BINS) for each in (before, after)]
+    first, second = (np.bincount(each, minlength=HISTOGRAM_BINS) for each in samples)
+    return bool(np.minimum(first, second).sum() < LEAST_OVERLAP * first.sum())
 
 
 def _follow(frame: Frame, followed: list[_Followed], folder: Path) -> tuple[list[Pose], list[_Followed]]:
@@ -101,20 +113,19 @@ def _newcomers(frame: Frame, crops: list[Box], known: list[Pose], folder: Path) 
     """The poses of people in the rough `crops` who are not yet `known`."""
     found: list[Pose] = []
     for crop in crops:
-        is_full = sum(pose.crop.size > crop.size for pose in known + found) >= MOST_AT_ONCE
-        if is_full or _is_among(crop, known + found) or not _is_worth_a_look(crop, frame):
-            continue
+        present = known + found
+        is_full = sum(pose.crop.size > crop.size for pose in present) >= MOST_AT_ONCE
         # The outline is good only in a crop that fits, which the first look gives.
-        rough = pose_in(frame, crop, folder)
-        if (
-            rough
-            and not _is_among(rough.next_crop, known + found)
-            and _is_worth_a_look(rough.next_crop, frame)
-        ):
-            pose = pose_in(frame, rough.next_crop, folder)
-            if pose and pose.fits and not _is_among(pose.next_crop, known + found):
-                found.append(pose)
+        rough = None if is_full else _pose_of_newcomer(frame, crop, present, folder)
+        pose = rough and _pose_of_newcomer(frame, rough.next_crop, present, folder)
+        if pose and pose.fits and not _is_among(pose.next_crop, present):
+            found.append(pose)
     return found
+
+
+def _pose_of_newcomer(frame: Frame, crop: Box, known: list[Pose], folder: Path) -> Pose | None:
+    is_wanted = _is_worth_a_look(crop, frame) and not _is_among(crop, known)
+    return pose_in(frame, crop, folder) if is_wanted else None
 
 
 def _is_worth_a_look(crop: Box, frame: Frame) -> bool:

@@ -191,6 +191,8 @@ def _positions_only(coordinates: dict[int, _Coordinate], titles: list[str]) -> d
         for column, each in coordinates.items()
         if not _NO_POSITION.search(_key(each.joint)) and f"{_key(each.joint)}w" not in keys
     }
+    named = {column: each for column, each in positions.items() if each.joint}
+    positions = named or positions
     # MediaPipe gives both its world landmarks, in metres, and landmarks as shares of the picture.
     in_world = {column: each for column, each in positions.items() if "world" in each.joint.lower()}
     return in_world if 3 * len(in_world) > len(positions) else positions

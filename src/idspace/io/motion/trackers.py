@@ -30,15 +30,18 @@ def is_tracker_skeleton(joints: Sequence[str]) -> bool:
 
 
 def level_of(cell: str) -> str:
-    """A cell of a confidence column, with any name of a level replaced by its number."""
+    """The number of the level that a word in a confidence column names. Any other word says nothing."""
     name = re.sub(r"[\W_]", "", cell.rpartition(".")[2].lower()).removeprefix("k4abtjointconfidence")
-    return str(LEVELS.get(name, cell))
+    return str(LEVELS.get(name, ""))
 
 
 def drop_unsure(positions: Array, confidences: Array) -> None:
     """Mark as lost, in place, the joints that the tracker did not see, and its occasional guesses."""
-    highest = np.nan_to_num(confidences).max()
-    if highest <= 0:  # some exporters write the column and never fill it
+    given = confidences[np.isfinite(confidences)]
+    highest = given.max(initial=0)
+    are_shares, are_levels = highest <= 1 and (given >= 0).all(), np.isin(given, list(LEVELS.values())).all()
+    # Some exporters write the column and never fill it, and a "v" may be a speed.
+    if highest == 0 or not (are_shares or are_levels):
         return
     is_guess = confidences < (LEAST_SURE_LEVEL if highest > 1 else LEAST_SURE_SHARE)
     is_unseen = confidences <= 0

@@ -49,7 +49,7 @@ def gather(track: JudgedTrack, walkers: list[Walker]) -> None:
     if min(distances, default=1) < 1:
         nearest = walkers[int(np.argmin(distances))]
         nearest.take_in(newcomer)
-        for other in [each for each in walkers if _take_turns(each, nearest)][:1]:
+        if other := next((each for each in walkers if _take_turns(each, nearest)), None):
             nearest.take_in(other)
             walkers.remove(other)
     elif len(walkers) < MOST_WALKERS:
@@ -101,11 +101,12 @@ def _alike_in(
     first: list[Step], second: list[Step], aspect: Callable[[Step], Hashable]
 ) -> tuple[list[Step], list[Step]] | None:
     """The steps of each list that have the `aspect` that is most common in both, if the two share any."""
-    for common, _ in (Counter(map(aspect, first)) & Counter(map(aspect, second))).most_common(1):
-        return [step for step in first if aspect(step) == common], [
-            step for step in second if aspect(step) == common
-        ]
-    return None
+    shared = Counter(map(aspect, first)) & Counter(map(aspect, second))
+    if not shared:
+        return None
+    ((commonest, _),) = shared.most_common(1)
+    own, other = ([step for step in steps if aspect(step) == commonest] for steps in (first, second))
+    return own, other
 
 
 def _outline_distance(first: list[Step], second: list[Step]) -> float:
@@ -116,9 +117,8 @@ def _outline_distance(first: list[Step], second: list[Step]) -> float:
         return 0
     variance = sum(np.square(rows - rows.mean(axis=0)).sum() for rows in both) / degrees_of_freedom
     expected = variance * (PASS_VARIANCE + sum(1 / len(rows) for rows in both))
-    return float(
-        np.square(both[0].mean(axis=0) - both[1].mean(axis=0)).sum() / max(expected, np.finfo(float).eps)
-    )
+    between = np.square(both[0].mean(axis=0) - both[1].mean(axis=0)).sum()
+    return float(between / max(expected, np.finfo(float).eps))
 
 
 def _features(steps: list[Step]) -> Array:

@@ -136,15 +136,11 @@ def _draw_frames(
 ) -> None:
     from idspace.io.video import stills_at
 
-    seen = (
-        np.sort(np.concatenate([track.trail[:, 0] for track in tracks]))
-        if tracks
-        else np.arange(FRAMES_SHOWN) / 2
-    )
+    # The frames are spread over the time in which anyone is seen, or else over the first seconds.
+    seen = np.concatenate([track.trail[:, 0] for track in tracks] or [np.arange(FRAMES_SHOWN) / 2])
     times = np.quantile(seen, (np.arange(FRAMES_SHOWN) + 0.5) / FRAMES_SHOWN, method="nearest")
-    for axes, still in zip(
-        panel.subplots(1, FRAMES_SHOWN), stills_at(video, rate, times, FRAME_PIXELS), strict=True
-    ):
+    stills = stills_at(video, rate, times, FRAME_PIXELS)
+    for axes, still in zip(panel.subplots(1, FRAMES_SHOWN), stills, strict=True):
         placed = [(box_at(track.trail, still.time), str(numbers.get(track.number, ""))) for track in tracks]
         boxes = [(box, label) for box, label in placed if box]
         draw_boxes(axes, Photo(still.pixels, still.reduction), boxes)
