@@ -87,8 +87,12 @@ class Model:
         """What is known of its impostor scores before any is measured."""
         if not self.features.has_known_scores:
             return NO_PRIOR
-        has_embedding = any(map(self.features.is_ready, range(len(self.blocks))))
-        return EMBEDDING_PRIOR if has_embedding and self.matcher.prior.people else self.matcher.prior
+        return EMBEDDING_PRIOR if self.has_embedding and self.matcher.prior.people else self.matcher.prior
+
+    @property
+    def has_embedding(self) -> bool:
+        """Whether any block is matched as it is."""
+        return any(map(self.features.is_ready, range(len(self.blocks))))
 
     def with_weights(self, weights: Sequence[float]) -> Self:
         """This model with other shares for its blocks."""

@@ -28,6 +28,7 @@ TOO_FEW_TO_COMPARE = 3  # people; among so few, nobody is known to be usual
 PEOPLE_COMPARED = 31  # give the median
 MOST_RECORDINGS = 8  # of one person
 MOST_KEPT = 200  # galleries of one person, each of which holds their mean features
+EMBEDDING_CAUTION = 0.5  # on the rate, since a network finds the faces of a poor camera alike
 
 # Where features have no built-in distances, a probe may lie as far from a person as their recordings do from
 # each other, and farther by this over the root of the features' number. More than 128 are seldom independent.
@@ -101,7 +102,8 @@ class Scrutiny:
             )
         elif is_unusual or not self._has_offsets or len(self._people) <= TOO_FEW_TO_COMPARE:
             alone = self._alone(match.person)
-            holds = alone.scores(alone.model.probes([match.probe])).item() > alone.model.threshold(rate)
+            threshold = alone.model.threshold(rate * (EMBEDDING_CAUTION if alone.model.has_embedding else 1))
+            holds = alone.scores(alone.model.probes([match.probe])).item() > threshold
         else:
             holds = True
         reason = UNUSUAL_MEMBER_REASON if is_unusual else NOT_CLOSE_REASON
