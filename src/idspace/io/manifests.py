@@ -21,7 +21,10 @@ def has_manifest_header(path: Path) -> bool:
     """Whether `path` is a table with a `path` column."""
     if path.suffix.lower() not in TABLE_ENDINGS or not path.is_file():
         return False
-    return find_header(table_head(path), _is_header) is not None
+    head = table_head(path)
+    return (
+        "path" in head.lower() and find_header(head, _is_header) is not None
+    )  # the first test is far quicker
 
 
 def read_manifest(path: Path) -> list[Recording]:

@@ -12,13 +12,14 @@ def best_pairs(costs: Sequence[Sequence[float]]) -> dict[int, int]:
     possible = [
         (row, column) for row, own in enumerate(costs) for column, cost in enumerate(own) if cost < NO_MATCH
     ]
-    pairs = dict(possible)
-    if len(set(pairs.values())) == len(possible):  # nothing is contested, so SciPy need not be loaded
-        return pairs
+    # Mostly there is little to choose, and loading SciPy would take longer than all the rest.
+    rows, columns = {row for row, _ in possible}, {column for _, column in possible}
+    if len(rows) == len(columns) == len(possible):
+        return dict(possible)
+    if len(rows) == 1 or len(columns) == 1:
+        return dict([min(possible, key=lambda pair: costs[pair[0]][pair[1]])])
 
     from scipy.optimize import linear_sum_assignment
 
-    rows, columns = linear_sum_assignment(np.array(costs))
-    return {
-        int(row): int(column) for row, column in zip(rows, columns, strict=True) if (row, column) in possible
-    }
+    chosen = np.transpose(linear_sum_assignment(np.array(costs))).tolist()
+    return {row: column for row, column in chosen if costs[row][column] < NO_MATCH}

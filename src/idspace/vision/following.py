@@ -21,7 +21,7 @@ MOST_AT_ONCE = 8  # people who are followed; the largest are kept
 SMALLEST_CROP = 56  # pixels; a person who fills it is about 36 tall, and has no outline to speak of
 LARGEST_CROP = 2.5  # times the frame's height; most of such a person is out of view
 SAME_PERSON = 0.07  # two crops are of one person if their centres are nearer than this share of a side
-SEARCH_EVERY = 4  # frames, while someone is followed
+SEARCH_EVERY = 5  # frames, while someone is followed
 PATIENCE = 3  # frames for which a person who is lost is sought where they were going
 
 HISTOGRAM_ROWS, HISTOGRAM_BINS = 48, 16

@@ -102,9 +102,15 @@ def pose_in(frame: Frame, crop: Box, folder: Path) -> Pose | None:
     if presence < LEAST_PRESENCE:
         return None
     points = _in_frame(landmarks.reshape(LANDMARKS, -1)[:, :2], crop, CROP_SIDE)
+
+    # A walker fills few of the crop's columns, and only those are worth sharpening.
+    mask = (mask_logits[..., 0] > 0).view(np.uint8)
+    left, _, width, _ = cv2.boundingRect(mask)
+    near = np.s_[:, max(0, left - GUIDE_WINDOW) : left + width + GUIDE_WINDOW]
+    mask[near] = _sharpened(mask_logits[near][..., 0], cv2.cvtColor(pixels[near], cv2.COLOR_RGB2GRAY))
     return Pose(
         crop=crop,
-        mask=_sharpened(mask_logits[..., 0], cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)),
+        mask=mask,
         next_crop=_crop_about(points[CIRCLE_CENTRE], points[CIRCLE_RIM]),
         heading=_heading(in_metres.reshape(LANDMARKS, 3)),
     )
