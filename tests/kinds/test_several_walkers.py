@@ -92,7 +92,7 @@ def test_a_walker_is_followed_behind_a_pillar(either_path, tmp_path):
 
 
 def test_without_a_main_subject_enroll_and_verify_say_how_to_choose(tmp_path, run):
-    both = video(tmp_path, np.concatenate([masks(BEN, take=1), masks(ANA, take=1)]), "both.mp4")
+    both = video(tmp_path, np.concatenate([masks(BEN, take=3), masks(ANA, take=3)]), "both.mp4")
     gallery = Gallery(tmp_path / "g.db")
     gallery.enroll({"ana": masks(ANA, passes=2), "ben": masks(BEN, passes=2), "cy": masks(1, passes=2)})
     for done in (
@@ -214,12 +214,15 @@ def test_the_picture_marks_each_track_and_why_frames_were_dropped(tmp_path, run)
     assert all(words in drawn for words in ("walker 1", "walker 2", "overlaps another", "cut off", "used"))
 
 
-@pytest.mark.parametrize(
-    ("clip", "walkers"), [("exercise", 0), ("four-in-file", 4), ("bystanders", 1), ("panning", 1)]
-)
+@pytest.mark.parametrize(("clip", "walkers"), [("exercise", 0), ("four-in-file", 4), ("panning", 1)])
 def test_real_clips_give_their_walkers(with_networks, shared, clip, walkers):
     records = idspace.inspect(shared("clips") / f"{clip}.mp4", everyone=True)
     assert sum(not record["error"] for record in records) == walkers
+
+
+def test_a_real_walker_among_bystanders_is_the_main_subject(with_networks, shared):
+    main, *_ = walkers_in(shared("clips") / "bystanders.mp4")
+    assert main.doubt is None and main.end - main.start > 1.8
 
 
 @pytest.mark.parametrize(

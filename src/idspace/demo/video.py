@@ -146,7 +146,9 @@ def write_video(path: Path, frames: Iterable[Array], rate: int = RATE, rotation:
     """
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(path, "w") as container:
-        stream = container.add_stream("libx264", rate, options={"preset": "veryfast", "crf": "20"})
+        # x264's processor-specific estimates give other bytes from run to run.
+        options = {"preset": "veryfast", "crf": "20", "x264-params": "cpu-independent=1"}
+        stream = container.add_stream("libx264", rate, options=options)
         assert isinstance(stream, av.VideoStream)
         if rotation:
             stream.set_display_rotation(rotation)
