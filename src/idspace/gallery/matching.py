@@ -86,11 +86,7 @@ class Matching:
                 probe, people = probes[index], [recogniser.people[column] for column in columns]
                 candidates = list(map(Candidate, people, scores.tolist()))
                 passes = scores[0] > threshold
-                reason = (
-                    scrutiny.objection(Match(probe, own, people[0], scores[0]), fpir)
-                    if passes
-                    else scrutiny.remark(own)
-                )
+                reason = scrutiny.reason(Match(probe, own, people[0], scores[0]), threshold, fpir)
                 person = people[0] if passes and not reason else None
                 answers[index] = Identification(probe.name, person, candidates, threshold, reason=reason)
         self._say_doubts(list(assignment.probes), fpir)
@@ -120,11 +116,7 @@ class Matching:
             (scores,) = recogniser.scores([model.probe(templates)])
             score, threshold = float(scores[recogniser.references.columns[person]]), model.threshold(fmr)
             passes = score > threshold
-            reason = (
-                scrutiny.objection(Match(outcome, templates, person, score), fmr)
-                if passes
-                else scrutiny.remark(templates)
-            )
+            reason = scrutiny.reason(Match(outcome, templates, person, score), threshold, fmr)
             answers.append(Verification(outcome.name, passes and not reason, score, threshold, reason=reason))
             layouts.append(layout)
         self._say_doubts(layouts, fmr)

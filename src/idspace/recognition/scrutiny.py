@@ -47,7 +47,7 @@ UNUSUAL_PROBE_REASON = (
 
 
 class Match(NamedTuple):
-    """A probe whose score against a person is above the threshold."""
+    """A probe and its score against a person."""
 
     probe: AnyObservation
     templates: Array  # the probe's
@@ -88,6 +88,12 @@ class Scrutiny:
         self._templates: dict[str, Array] = {}
         self._alone = lru_cache(MOST_KEPT)(self._gallery_of_one)
 
+    def reason(self, match: Match, threshold: float, rate: float) -> str | None:
+        """Why the probe gets no name, where there is more to say than that its score is too low."""
+        if match.score > threshold:
+            return self.objection(match, rate)
+        return UNUSUAL_PROBE_REASON if self._is_far_out(match.templates) else None
+
     def objection(self, match: Match, rate: float) -> str | None:
         """Why the probe may not be given the person's name at this error `rate`, if it may not."""
         if len(self._people) == 1:
@@ -108,10 +114,6 @@ class Scrutiny:
             holds = True
         reason = UNUSUAL_MEMBER_REASON if is_unusual else NOT_CLOSE_REASON
         return None if holds else reason.format(person=match.person)
-
-    def remark(self, templates: Array) -> str | None:
-        """What may be why the probe with these `templates` matches nobody, other than being a stranger."""
-        return UNUSUAL_PROBE_REASON if self._is_far_out(templates) else None
 
     def _is_far_out(self, templates: Array) -> bool:
         can_tell = self._has_offsets and len(self._people) > TOO_FEW_TO_COMPARE
