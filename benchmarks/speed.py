@@ -10,10 +10,11 @@ from contextlib import chdir
 import speed_estimators
 import speed_gallery
 import speed_reading
+import speed_search
 
 CASES = {
     case.__name__: case
-    for module in (speed_reading, speed_estimators, speed_gallery)
+    for module in (speed_reading, speed_estimators, speed_search, speed_gallery)
     for case in module.CASES
 }
 

@@ -1,7 +1,6 @@
-"""Start-up, search and large galleries."""
+"""Start-up and large galleries."""
 
 import itertools
-import os
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,12 +9,10 @@ import numpy as np
 from timing import alone, beside, best, command, duration
 
 from idspace import Gallery
-from idspace.arrays import unit
 from idspace.demo.video import filmed, walker_masks, write_video
 from idspace.demo.walkers import simulate
 from idspace.kinds import Features, Observation, Samples
 from idspace.recognition import fit, parse_method
-from idspace.recognition.search import top_inner_products
 
 IDSPACE = Path(sys.executable).with_name("idspace")
 
@@ -48,27 +45,6 @@ def startup():
             sklearn,
         )
     alone("`idspace demo`", duration(command(IDSPACE, "demo", repeats=1)))
-
-
-def search():
-    import faiss
-
-    random = np.random.default_rng(0)
-    rows, probes = (unit(random.standard_normal((count, 128), np.float32)) for count in (1_000_000, 256))
-    index = faiss.IndexFlatIP(128)
-    index.add(rows)
-    for batch in (probes, probes[:1]):
-        times = []
-        for threads in range(1, os.cpu_count() + 1):
-            faiss.omp_set_num_threads(threads)
-            times.append(best(lambda batch=batch: index.search(batch, 5), 7))
-        assert (top_inner_products(batch, rows, 5)[0] == index.search(batch, 5)[1]).all()
-        beside(
-            f"Top 5 of 1,000,000 templates, {len(batch)} at once",
-            best(lambda batch=batch: top_inner_products(batch, rows, 5), 7),
-            "faiss IndexFlatIP",
-            min(times),
-        )
 
 
 def growth():
@@ -131,4 +107,4 @@ def fpir():
         )
 
 
-CASES = startup, search, growth, fpir
+CASES = startup, growth, fpir
