@@ -3,9 +3,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from idspace.recognition.references import MeanReferences, SampleReferences
+from idspace.recognition.search import top_inner_products
 
 
-@pytest.mark.parametrize(("people", "probes"), [(3, 2), (30_011, 1), (30_011, 300)])
+@pytest.mark.parametrize(("people", "probes"), [(3, 2), (30_011, 1), (30_011, 40), (30_011, 300)])
 def test_search_is_exact(people, probes):
     random = np.random.default_rng(0)
     rows, asked = random.normal(size=(people, 8)), random.normal(size=(probes, 1, 8))
@@ -15,6 +16,21 @@ def test_search_is_exact(people, probes):
     )
     assert_array_equal(found, np.argsort(-asked[:, 0] @ rows.T, axis=1)[:, :5])
     assert_allclose(scores, np.take_along_axis(asked[:, 0] @ rows.T, found, axis=1))
+
+
+@pytest.mark.parametrize("count", [1, 5, 100])
+def test_search_is_exact_where_every_row_beats_those_before_it(count):
+    rows = np.arange(600_000, dtype=np.float32)[:, None]
+    found, scores = top_inner_products(np.float32([[1], [-1]]), rows, count)
+    assert_array_equal(found, [np.arange(len(rows))[::-1][:count], np.arange(count)])
+    assert_array_equal(scores, found * [[1], [-1]])
+
+
+def test_equal_rows_are_found_in_their_order():
+    rows = np.random.default_rng(0).uniform(size=(600_000, 1))
+    twins = [7, 9_000, 9_001, 599_999]
+    rows[twins] = 2
+    assert top_inner_products(np.ones((1, 1)), rows, 4)[0].tolist() == [twins]
 
 
 def test_the_sequence_distance_is_equation_39():
