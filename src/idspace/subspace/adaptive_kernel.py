@@ -10,9 +10,9 @@ from idspace.arrays import Array
 from idspace.subspace.base import FLOATS, Subspace
 from idspace.subspace.docstrings import with_shared_docs
 from idspace.subspace.eigen import plus_ridge, positive_part
-from idspace.subspace.graphs import gram_distances, intrinsic_graph, laplacian, penalty_graph
+from idspace.subspace.graphs import intrinsic_graph, laplacian, penalty_graph
 from idspace.subspace.kernel_base import MATRICES_HELD
-from idspace.subspace.kernels import Kernel, KernelFunction, kernel_name, kernel_sum
+from idspace.subspace.kernels import Kernel, KernelFunction, gram_distances, kernel_name, kernel_sum
 from idspace.subspace.memory import check_memory
 
 

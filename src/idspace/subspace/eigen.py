@@ -1,9 +1,11 @@
 """The eigenproblems. Vectors are columns, and eigenvalues come largest first."""
 
+from contextlib import suppress
+
 import numpy as np
-from scipy import linalg
 
 from idspace.arrays import Array
+from idspace.subspace.cholesky import solve_positive
 
 # Eigenvalues below these shares of the largest are taken for rounding errors of float64, whose precision is
 # 2e-16. The second bound is for matrices that come out of a linear solve, which magnifies the errors.
@@ -13,7 +15,7 @@ NEGLIGIBLE_AFTER_SOLVE = 1e-9
 
 def positive_part(matrix: Array, negligible: float = NEGLIGIBLE) -> tuple[Array, Array]:
     """The eigenvalues of a symmetric matrix that are clearly above zero, and their eigenvectors."""
-    values, vectors = np.linalg.eigh(matrix)
+    values, vectors = np.linalg.eigh(matrix.astype(float, copy=False))
     cutoff = negligible * np.abs(values).max(initial=0)
     kept = np.flatnonzero(values > cutoff)[::-1]
     return values[kept], vectors[:, kept]
@@ -61,13 +63,8 @@ def solve_ridge(matrix: Array, ridge: float, targets: Array) -> Array:
     If the ridge does not make the matrix safely positive definite, only its positive part is inverted.
     """
     if ridge > NEGLIGIBLE * matrix.trace():
-        # The transpose is the same matrix in the column order that LAPACK can factorise in place.
-        regularised = plus_ridge(matrix, ridge).T
-        try:
-            factor = linalg.cho_factor(regularised, lower=True, overwrite_a=True, check_finite=False)
-            return np.asarray(linalg.cho_solve(factor, targets, check_finite=False))
-        except linalg.LinAlgError:
-            pass  # The matrix is indefinite, as that of a sigmoid kernel can be.
+        with suppress(np.linalg.LinAlgError):  # the matrix is indefinite, as a sigmoid kernel's can be
+            return solve_positive(matrix, ridge, targets)
     values, vectors = positive_part(matrix)
     return np.asarray(vectors / (values + ridge) @ (vectors.T @ targets))
 

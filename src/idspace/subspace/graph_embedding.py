@@ -9,7 +9,15 @@ from idspace.arrays import Array
 from idspace.subspace.criteria import Solution, ratio, scaled_output
 from idspace.subspace.docstrings import with_shared_docs
 from idspace.subspace.eigen import leading, plus_ridge, positive_part
-from idspace.subspace.graphs import degree_matrix, intrinsic_graph, laplacian, nearest_graph, penalty_graph
+from idspace.subspace.graphs import (
+    degree_matrix,
+    intrinsic_graph,
+    laplacian,
+    nearest_graph,
+    penalty_graph,
+    roughness,
+    weighted,
+)
 from idspace.subspace.kernel_base import KernelSubspace
 from idspace.subspace.kernels import KernelFunction
 from idspace.subspace.spaces import Space
@@ -351,7 +359,7 @@ class KMFA(KernelSubspace):
         intrinsic = intrinsic_graph(space.distances, space.labels, self.k1)
         penalty = penalty_graph(space.distances, space.labels, self.k2)
         # Only the intrinsic graph needs balancing: the penalty graph has k2 edges for every class.
-        compactness = _scatter_per_edge(space, space.weighted(intrinsic))
+        compactness = _scatter_per_edge(space, weighted(space, intrinsic))
         separation = _scatter_per_edge(space, penalty)
         # Adding the numerator to the denominator keeps the eigenvectors, and admits a singular S_c.
         denominator = plus_ridge(compactness + separation, self._settings.ridge * space.variance)
@@ -470,5 +478,5 @@ class KSDA(KernelSubspace):
         self.n_landmarks = n_landmarks
 
     def _solve(self, space: Space) -> Solution:
-        roughness = self.beta * space.roughness(self.n_neighbors, self.graph)
-        return ratio(space, space.priors, self._settings, roughness)
+        penalty = self.beta * roughness(space, self.n_neighbors, self.graph)
+        return ratio(space, space.priors, self._settings, penalty)

@@ -7,14 +7,9 @@ import numpy as np
 from scipy import sparse
 
 from idspace.arrays import Array
+from idspace.subspace.spaces import Space
 
 TIE_TOLERANCE = 1e-9  # distances that differ by less than this share count as equal
-
-
-def gram_distances(gram: Array) -> Array:
-    """Squared distances in a kernel's space."""
-    squared_lengths = gram.diagonal()
-    return np.asarray((squared_lengths[:, None] + squared_lengths - 2 * gram).clip(0))
 
 
 def nearest_graph(distances: Array, k: int, mutual: bool = False) -> sparse.csr_array:
@@ -64,6 +59,20 @@ def degree_matrix(graph: sparse.csr_array) -> sparse.csr_array:
 def laplacian(graph: sparse.csr_array) -> sparse.csr_array:
     """L = D - S, for a graph with the weights S."""
     return degree_matrix(graph) - graph
+
+
+def weighted(space: Space, graph: sparse.csr_array) -> sparse.csr_array:
+    """With balanced classes, each edge is weighted by the geometric mean of its ends' weights."""
+    if not space.balanced:
+        return graph
+    roots = sparse.diags_array(np.sqrt(space.balancing_weights))
+    return roots @ graph @ roots
+
+
+def roughness(space: Space, n_neighbors: int, kind: str) -> Array:
+    """J = X L X', over the neighbour graph of all nodes (equation 9)."""
+    edges = manifold_graph(space.distances, space.labels, n_neighbors, kind)
+    return space.scatter(laplacian(weighted(space, edges)))
 
 
 def _among_smallest(values: Array, k: int) -> Array:

@@ -10,13 +10,14 @@ from sklearn.base import clone
 from idspace.arrays import Array
 from idspace.subspace.base import Subspace
 from idspace.subspace.criteria import Solution
+from idspace.subspace.gram_space import GramSpace
 from idspace.subspace.kernel_choice import KernelOptions, choose_kernels
 from idspace.subspace.kernels import Kernel, KernelFunction, Scaling, kernel_name, kernel_sum
 from idspace.subspace.landmarks import automatic_count, landmark_space
 from idspace.subspace.memory import check_memory
 from idspace.subspace.projection import Projection
 from idspace.subspace.self_training import adopt
-from idspace.subspace.spaces import GramSpace, Space
+from idspace.subspace.spaces import Space
 from idspace.subspace.tuning import Validation
 
 MATRICES_HELD = 8  # about how many Gram matrices' worth of memory a fit holds at once
@@ -88,7 +89,7 @@ class KernelSubspace(Subspace, ABC):
         basis = feature_map.scaling(samples)
         gram = kernel_sum(feature_map.kernels, basis, basis)
         if self.self_training and (labels < 0).any():
-            labels = adopt(gram, labels, self.self_training)
+            labels = adopt(gram.astype(float, copy=False), labels, self.self_training)
         if self._precomputed:
             basis = basis[:, :0]  # The user brings the kernel values, so only the number of rows matters.
         return GramSpace(gram, labels, replace(feature_map, basis=basis), self.balanced)

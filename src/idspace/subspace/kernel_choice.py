@@ -69,11 +69,12 @@ class KernelOptions:
             raise ValueError("a precomputed kernel cannot be scaled")
         return [self.scaling]
 
-    def dtype(self, samples: Array) -> type[np.floating]:
+    def dtype(self, samples: Array, choice: Choice) -> type[np.floating]:
         """The precision of the Gram matrix. Landmarks or a very narrow kernel would magnify its errors."""
-        if self.exact and self.sized_to_data and min(self.widths) >= min(WIDTHS):
-            return working_dtype(samples, self.ridge)
-        return np.float64
+        if not self.exact or not self.sized_to_data or choice.width < min(WIDTHS):
+            return np.float64
+        # A wide kernel's values differ only in their later digits, which leaves fewer to spare.
+        return working_dtype(samples, choice.ridge / max(1, choice.width / USUAL_WIDTH))
 
     def sized_kernels(self, scaled: Array, width: float) -> list[Kernel]:
         """The kernels, each with the gamma that `width` means for these scaled samples."""
@@ -103,8 +104,7 @@ def choose_kernels(options: KernelOptions, samples: Array, validate: Validation)
     """Make the automatic choices. Several kernels are judged by their sum, each at a variance of 1."""
     modes = options.scalings(samples)
     widths = options.widths
-    dtype = options.dtype(samples)
-    scalings = {mode: Scaling.fit(samples, mode, options.centred, dtype) for mode in modes}
+    scalings = {mode: Scaling.fit(samples, mode, options.centred) for mode in modes}
     subset = samples[validate.rows]
     scaled = {mode: scaling(subset) for mode, scaling in scalings.items()}
 
@@ -122,6 +122,7 @@ def choose_kernels(options: KernelOptions, samples: Array, validate: Validation)
     if anything_to_choose and validate.folds:
         choice = search(attempt, modes, widths)
     else:
-        choice = Choice(modes[0], widths[0] if len(widths) == 1 else USUAL_WIDTH, USUAL_RIDGE)
+        ridge = USUAL_RIDGE if options.ridge is None else options.ridge
+        choice = Choice(modes[0], widths[0] if len(widths) == 1 else USUAL_WIDTH, ridge)
     kernels = options.sized_kernels(scaled[choice.scaling], choice.width)
-    return KernelChoice(choice, scalings[choice.scaling], kernels)
+    return KernelChoice(choice, scalings[choice.scaling].astype(options.dtype(samples, choice)), kernels)

@@ -55,18 +55,17 @@ class Kernel:
         return samples if self.columns is None else samples[:, self.columns]
 
     def _named(self, a: Array, b: Array) -> Array:
-        """The large product keeps the samples' precision, and the function of it is taken in float64."""
         if self.name == "gaussian":
-            exponents = np.asarray(squared_distances(a, b), float)
+            exponents = squared_distances(a, b)
             if b is a:
                 np.fill_diagonal(exponents, 0)  # A narrow kernel would magnify the rounding errors here.
             exponents *= -self.gamma
             return np.asarray(np.exp(exponents, out=exponents))
 
-        products = np.asarray(a @ b.T, float)
+        products: Array = a @ b.T
         if self.name == "linear":
             return products
-        base = self.gamma * products + self.coef0
+        base = self.gamma * products.astype(float, copy=False) + self.coef0  # a power may overflow float32
         if self.name == "sigmoid":
             return np.asarray(np.tanh(base))
         if self.degree % 1:
@@ -108,6 +107,12 @@ def gram_variance(gram: Array) -> float:
     return float(abs(gram.diagonal().mean() - gram.mean())) or 1.0
 
 
+def gram_distances(gram: Array) -> Array:
+    """Squared distances in a kernel's space."""
+    squared_lengths = gram.diagonal()
+    return np.asarray((squared_lengths[:, None] + squared_lengths - 2 * gram).clip(0))
+
+
 def centred_gram(gram: Array) -> Array:
     """The Gram matrix of the same samples less their mean."""
     centred: Array = gram - gram.mean(axis=0)
@@ -147,6 +152,11 @@ class Scaling:
             # A matrix product is the quickest way to the mean.
             return cls(np.full(len(samples), 1 / len(samples), dtype) @ samples)
         return cls(samples.mean(axis=0, dtype=float))
+
+    def astype(self, dtype: type[np.floating]) -> "Scaling":
+        """This scaling in another precision."""
+        spread = None if self.spread is None else self.spread.astype(dtype)
+        return Scaling(self.centre.astype(dtype), spread, self.per_sample)
 
     def __call__(self, samples: Array) -> Array:
         """The scaled samples, as a new array."""

@@ -9,6 +9,7 @@ from idspace.arrays import Array
 from idspace.subspace.criteria import Solution, discrepancy, ratio, scaled_output
 from idspace.subspace.docstrings import with_shared_docs
 from idspace.subspace.eigen import leading, plus_ridge, positive_part
+from idspace.subspace.graphs import roughness
 from idspace.subspace.linear_base import LinearSubspace
 from idspace.subspace.spaces import Space
 
@@ -306,7 +307,7 @@ class SDA(LinearSubspace):
         return False
 
     def _solve(self, space: Space) -> Solution:
-        roughness = self.beta * space.roughness(self.n_neighbors, self.graph)
+        penalty = self.beta * roughness(space, self.n_neighbors, self.graph)
         if self.criterion == "ratio":
-            return ratio(space, space.priors, self._settings, roughness)
-        return discrepancy(space, self.between, roughness, self._settings)
+            return ratio(space, space.priors, self._settings, penalty)
+        return discrepancy(space, self.between, penalty, self._settings)

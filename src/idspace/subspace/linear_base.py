@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from idspace.arrays import Array
 from idspace.subspace.base import Subspace
 from idspace.subspace.criteria import Solution
+from idspace.subspace.gram_space import GramSpace
 from idspace.subspace.kernels import Scaling, rough_centre
 from idspace.subspace.landmarks import EXACT_UP_TO
 from idspace.subspace.memory import check_memory
@@ -20,8 +21,8 @@ from idspace.subspace.precision import working_dtype
 from idspace.subspace.projection import Projection
 from idspace.subspace.reservoir import Reservoir
 from idspace.subspace.scatters import Scatters
-from idspace.subspace.spaces import FeatureSpace, GramSpace, Space
-from idspace.subspace.tuning import Trial, Validation, scalings_to_try, search
+from idspace.subspace.spaces import FeatureSpace, Space
+from idspace.subspace.tuning import USUAL_RIDGE, Trial, Validation, scalings_to_try, search
 
 MATRICES_HELD = 6  # about how many square matrices a fit holds at once
 
@@ -62,13 +63,14 @@ class LinearSubspace(Subspace, ABC):
         self._require_contrast(samples)
         check_memory(min(samples.shape), MATRICES_HELD, "use fewer samples or fewer features")
         self._moments = None
-        dtype = working_dtype(samples, self._fixed_ridge)
         n_samples, n_features = samples.shape
         if n_features > n_samples:
-            space = self._gram_space(samples, labels, group_ids, dtype)
+            space = self._gram_space(samples, labels, group_ids)
         else:
-            moments = self._accumulate(samples, labels, group_ids, dtype)
-            space = self._feature_space(moments, dtype)
+            self._remember(samples, labels, group_ids)
+            self._tune_on_subset()
+            dtype = working_dtype(samples, self._settings.ridge)
+            space = self._feature_space(self._accumulate(samples, labels, dtype), dtype)
         self._keep(*self._solve(space))
         return self
 
@@ -113,9 +115,11 @@ class LinearSubspace(Subspace, ABC):
         if first:
             self._moments = None
             check_memory(samples.shape[1], MATRICES_HELD, "use fit, which works on the Gram matrix")
+        self._remember(samples, labels, group_ids)
         # Later batches may lower the ridge, so it cannot be relied on to hide the rounding of float32.
-        moments = self._accumulate(samples, labels, group_ids, np.float64)
+        moments = self._accumulate(samples, labels, np.float64)
         if len(self.classes_) > 1:
+            self._tune_on_subset()
             self._keep(*self._solve(self._feature_space(moments, np.float64)))
         return self
 
@@ -150,33 +154,39 @@ class LinearSubspace(Subspace, ABC):
         self._keep(*self._solve(space))
         return self
 
-    def _gram_space(
-        self, samples: Array, labels: Array, groups: Array | None, dtype: type[np.floating]
-    ) -> Space:
+    def _gram_space(self, samples: Array, labels: Array, groups: Array | None) -> Space:
         """The space for more features than samples, where the Gram matrix is smaller than the scatter."""
 
         @cache
-        def gram_and_map(mode: str) -> tuple[Array, Projection]:
-            scaling = Scaling.fit(samples, mode, dtype=dtype)
+        def gram_and_map(mode: str, in_float32: bool) -> tuple[Array, Projection]:
+            scaling = Scaling.fit(samples, mode, dtype=np.float32 if in_float32 else np.float64)
             scaled = scaling(samples)
             return scaled @ scaled.T, Projection(scaling, basis=scaled)
 
         def gram_of(mode: str, rows: Array) -> Array:
-            gram, _ = gram_and_map(mode)
+            gram, _ = gram_and_map(mode, in_float32)
             return np.asarray(gram[np.ix_(rows, rows)], float)
 
+        # The ridge is chosen on the matrix that the fit will use, so its precision must be guessed first.
+        likely_ridge = USUAL_RIDGE if self._fixed_ridge is None else self._fixed_ridge
+        in_float32 = working_dtype(samples, likely_ridge) is np.float32
         self._tune(samples, labels, groups, gram_of)
-        gram, feature_map = gram_and_map(self.scaling_)
+        if in_float32 and working_dtype(samples, self._settings.ridge) is np.float64:
+            in_float32 = False
+            self._tune(samples, labels, groups, gram_of)
+        gram, feature_map = gram_and_map(self.scaling_, in_float32)
         return GramSpace(gram, labels, feature_map, self.balanced)
 
-    def _accumulate(
-        self, samples: Array, labels: Array, groups: Array | None, dtype: type[np.floating]
-    ) -> Moments:
-        """Add a batch to the moments, and to the subset that graphs and automatic choices use."""
+    def _remember(self, samples: Array, labels: Array, groups: Array | None) -> None:
+        """Offer a batch to the subset that graphs and automatic choices use."""
         if self._moments is None:
-            self._moments = Moments(rough_centre(samples, dtype), self.balanced)
             self._reservoir = Reservoir(EXACT_UP_TO)
         self._reservoir.add(samples, labels, groups)
+
+    def _accumulate(self, samples: Array, labels: Array, dtype: type[np.floating]) -> Moments:
+        """Add a batch to the moments."""
+        if self._moments is None:
+            self._moments = Moments(rough_centre(samples, dtype), self.balanced)
         self._moments.expect(labels)
         self._moments.add(samples, labels, dtype)
         return self._moments
@@ -184,13 +194,16 @@ class LinearSubspace(Subspace, ABC):
     def _feature_space(self, moments: Moments, dtype: type[np.floating]) -> Space:
         """The space of all samples so far."""
         subset = self._reservoir
+        return FeatureSpace(moments, self.scaling_ == "features", subset.samples, subset.labels, dtype)
+
+    def _tune_on_subset(self) -> None:
+        subset = self._reservoir
 
         def gram_of(mode: str, rows: Array) -> Array:
             scaled = Scaling.fit(subset.samples, mode)(subset.samples[rows])
             return np.asarray(scaled @ scaled.T)
 
         self._tune(subset.samples, subset.labels, subset.groups, gram_of, subset.share)
-        return FeatureSpace(moments, self.scaling_ == "features", subset.samples, subset.labels, dtype)
 
     def _tune(
         self,

@@ -6,6 +6,7 @@ from idspace.subspace.adaptive_kernel import deformation_matrix
 from idspace.subspace.criteria import Solution, discrepancy
 from idspace.subspace.docstrings import with_shared_docs
 from idspace.subspace.eigen import plus_ridge
+from idspace.subspace.graphs import roughness
 from idspace.subspace.kernel_base import KernelSubspace
 from idspace.subspace.kernels import KernelFunction
 from idspace.subspace.spaces import Space
@@ -127,9 +128,9 @@ class MAKSDA(KernelSubspace):
         self.n_landmarks = n_landmarks
 
     def _solve(self, space: Space) -> Solution:
-        roughness = self.beta * space.roughness(self.n_neighbors, self.graph)
+        penalty = self.beta * roughness(space, self.n_neighbors, self.graph)
         norm = None
         if self.deformation:
             m = self.deformation * deformation_matrix(space.distances, space.labels, self.k1, self.k2)
             norm = plus_ridge(space.nodes.T @ m @ space.nodes, 1)
-        return discrepancy(space, self.between, roughness, self._settings, norm)
+        return discrepancy(space, self.between, penalty, self._settings, norm)

@@ -239,7 +239,7 @@ class MKFD(KernelSubspace):
 
         rows = self._rows_for_weights(labels, validate)
         scaled = scaling(samples[rows])
-        grams = [kernel_sum([base], scaled, scaled) for base in bases]
+        grams = [kernel_sum([base], scaled, scaled).astype(float, copy=False) for base in bases]
         variances = [gram_variance(gram) if self.normalize else 1.0 for gram in grams]
         for gram, variance in zip(grams, variances, strict=True):
             gram /= variance

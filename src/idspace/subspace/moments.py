@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from idspace.arrays import Array
+from idspace.arrays import Array, group_members
 
 BATCH_ROWS = 8_192  # bounds the memory of the centred copy of the samples
 
@@ -19,11 +18,11 @@ def class_priors(counts: Array, balanced: bool) -> Array:
 
 def class_sums(rows: Array, labels: Array, n_classes: int) -> Array:
     """The sum of each class's rows, shape (n_classes, n_columns). Unlabelled rows are left out."""
-    labelled = labels >= 0
-    column_starts = np.concatenate([[0], np.cumsum(labelled)])
-    ones = np.ones(column_starts[-1], rows.dtype)
-    membership = sparse.csc_array((ones, labels[labelled], column_starts), shape=(n_classes, len(labels)))
-    return np.asarray(membership @ rows)
+    sums = np.zeros((n_classes, rows.shape[1]), rows.dtype)
+    for members in group_members(labels):
+        if (label := labels[members[0]]) >= 0:
+            sums[label] = rows[members].sum(axis=0)
+    return sums
 
 
 class Statistics(NamedTuple):

@@ -15,15 +15,15 @@ MAX_MAGNITUDE = 1e10
 ROWS_INSPECTED = 16
 
 
-def working_dtype(samples: Array, ridge: float | None) -> type[np.floating]:
+def working_dtype(samples: Array, ridge: float) -> type[np.floating]:
     """float32 if the samples are float32 and the ridge hides its rounding errors, otherwise float64.
 
-    `ridge` is a share of the total variance. It is None while it is still to be chosen.
+    `ridge` is a share of the total variance.
     """
     n_samples, n_features = samples.shape
     if samples.dtype != np.float32 or n_features < MIN_FEATURES:
         return np.float64
-    if ridge is None or ridge * np.sqrt(n_samples) < MIN_DAMPING:
+    if ridge * np.sqrt(n_samples) < MIN_DAMPING:
         return np.float64
     magnitude = np.abs(samples[spread_out(n_samples, ROWS_INSPECTED)]).max()
     return np.float32 if MIN_MAGNITUDE < magnitude < MAX_MAGNITUDE else np.float64

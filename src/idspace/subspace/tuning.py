@@ -10,7 +10,7 @@ from idspace.arrays import Array, group_members, unit
 from idspace.subspace.kernels import centred_gram
 
 # These bound the cost. Each trial takes an eigendecomposition of the subset's Gram matrix.
-MAX_SAMPLES = 1_000
+MAX_SAMPLES = 700
 ROWS_INSPECTED = 200  # by `scalings_to_try`
 
 # These were chosen by comparing variants on the sets of docs/results.md.
@@ -20,6 +20,7 @@ USUAL_RIDGE = 1e-3  # where the data gives no way to choose
 USUAL_WIDTH = 4.0  # likewise, and where the search starts
 SCALING_GAIN = 0.003  # the gain in merit for which a scaling replaces a simpler one
 WIDTH_GAIN = 0.0003  # the gain in merit for which the search goes on to the next width
+RIDGE_GAIN = 0.0003  # the gain in merit for which a ridge replaces a larger one
 MARGIN_SLOPE = 4  # how steeply a sample's merit rises with its margin
 FEW_CLASSES = 5  # up to this many, outputs are compared as they are, and above it by direction
 MIN_CLASSES = 25  # large classes are thinned so that the subset has room for this many
@@ -30,7 +31,6 @@ MIN_FEATURES_PER_SAMPLE = 16  # a sample with fewer is never standardised on its
 
 # These guard against rounding.
 MIN_RIDGE = 1e-10
-MERIT_TOLERANCE = 1e-9
 LEVERAGE_JITTER = 1e-12
 
 
@@ -99,7 +99,7 @@ class Validation:
         best = Trial(-np.inf, USUAL_RIDGE)
         for candidate in RIDGES:
             merit = merit_of(candidate)
-            if merit > best.merit + MERIT_TOLERANCE:
+            if merit > best.merit + RIDGE_GAIN:
                 best = Trial(merit, float(candidate * self._share))
         return best
 
