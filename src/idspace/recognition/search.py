@@ -79,6 +79,8 @@ def _search(probes: Array, rows: Array, count: int) -> tuple[Array, Array]:
     most_shares = len(rows) // (FEWEST_ROWS * count)
     if most_shares < 2 or len(probes) * len(rows) < FEWEST_SCORES:
         return best_of(probes @ rows.T, count)
+    if len(probes) == 1:  # this is bound by memory, and BLAS already reads it on every core
+        return _search_in_tiles(probes, rows, count)
 
     from concurrent.futures import ThreadPoolExecutor
 
