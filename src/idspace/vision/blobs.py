@@ -43,6 +43,22 @@ class Blob(NamedTuple):
         return self.bottom - self.top
 
 
+def is_one_blob(mask: Array) -> bool:
+    """Tell whether a mask has exactly one connected component.
+
+    Parameters
+    ----------
+    mask : ndarray of shape (height, width)
+        A uint8 mask.
+
+    Returns
+    -------
+    bool
+    """
+    labels_with_background, _ = cv2.connectedComponents(mask)
+    return labels_with_background == 2
+
+
 def find_blobs(mask: Array) -> tuple[Array, list[Blob]]:
     """Find the largest connected components of a mask.
 

@@ -1,6 +1,5 @@
 """The colours of a body from head to foot. They tell people apart within one video, and are never stored."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import cv2
@@ -51,7 +50,7 @@ def dressed(figure: Figure, frame: "Frame") -> Figure:
     luma, *chroma = (colours * weights).sum(axis=2) / weights.sum(axis=1)
     brightness = luma + DARK_LEVEL
     hues = [CHROMA_WEIGHT * (plane - NEUTRAL_CHROMA) / brightness for plane in chroma]
-    return replace(figure, clothes=np.array([np.log(brightness), *hues]))
+    return figure._replace(clothes=np.array([np.log(brightness), *hues]))
 
 
 def clothes_distance(first: Array | None, second: Array | None) -> float:

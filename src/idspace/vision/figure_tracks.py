@@ -1,7 +1,6 @@
 """Following figures from frame to frame, through crossings and short occlusions."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from itertools import count
 from math import log
 from typing import NamedTuple
@@ -61,7 +60,7 @@ class _OpenTrack:
     def expected(self, time: float) -> Figure:
         last = self.last_clear
         moved = self.speed * (time - last.time)
-        return replace(last, left=last.left + moved, middle=last.middle + moved)
+        return last._replace(left=last.left + moved, middle=last.middle + moved)
 
     def cost(self, figure: Figure) -> float:
         last = self.last_clear
@@ -128,6 +127,10 @@ def tracks_of(frames: Iterable[FrameFigures]) -> Iterator[FigureTrack]:
 
 def _link(tracks: list[_OpenTrack], figures: list[Figure], time: float) -> list[Figure]:
     """Add each figure to its track, and return those that start new ones."""
+    if len(tracks) == len(figures) == 1 and tracks[0].cost(figures[0]) < NO_MATCH:
+        tracks[0].add(figures[0])  # mostly one person is alone, with nobody to be confused with or hidden by
+        return []
+
     pairs = best_pairs([[track.cost(figure) for figure in figures] for track in tracks])
     seen = {tracks[row]: figures[column] for row, column in pairs.items()}
     established = [track for track in tracks if track.clear_frames >= FRAMES_TO_ESTABLISH]
@@ -140,7 +143,7 @@ def _link(tracks: list[_OpenTrack], figures: list[Figure], time: float) -> list[
         in_the_way = [
             other for other in places if other.number in track.seen_beside and _spoils(places[other], figure)
         ]
-        track.add(replace(figure, merged=True) if in_the_way else figure)
+        track.add(figure._replace(merged=True) if in_the_way else figure)
         for other in in_the_way:
             other.present_at = time
 
@@ -153,7 +156,7 @@ def _join_as_crowd(figure: Figure, places: dict[_OpenTrack, Figure], seen: dict[
     covered = [track for track, place in places.items() if track not in seen and _spoils(place, figure)]
     crowd = [track for track in covered if any(other.number in track.seen_beside for other in covered)]
     for track in crowd:
-        seen[track] = replace(figure, merged=True)
+        seen[track] = figure._replace(merged=True)
         track.add(seen[track])
     return bool(crowd)
 

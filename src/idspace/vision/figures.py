@@ -1,13 +1,12 @@
 """The figures in one mask: each person's silhouette, and where it stands in the frame."""
 
-from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
 from idspace.arrays import Array
-from idspace.vision.blobs import Blob, find_blobs, gather_body, mask_of
+from idspace.vision.blobs import Blob, find_blobs, gather_body, is_one_blob, mask_of
 
 SHORTEST = 16  # pixels; anything shorter is not taken for a person
 KEPT_HEIGHT = 128  # pixels; a taller mask is shrunk, so that a long track takes little memory
@@ -28,8 +27,7 @@ CROPPED_FILL = 0.75  # of the frame's height
 WIDEST_CROPPED_FRAME = 1.1  # width over height
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(NamedTuple):
     """One person's silhouette in one frame.
 
     Attributes
@@ -100,7 +98,7 @@ class Figure:
         if zoom == 1:
             return self
         left, top, width, height = (zoom * length for length in self.box)
-        return replace(self, left=left, top=top, width=width, height=height, middle=zoom * self.middle)
+        return self._replace(left=left, top=top, width=width, height=height, middle=zoom * self.middle)
 
 
 class FrameFigures(NamedTuple):
@@ -149,13 +147,20 @@ def find_figures(
     x, y, width, height = cv2.boundingRect(mask)
     if height < SHORTEST:
         return []
-    labels, blobs = find_blobs(mask[y : y + height, x : x + width])
     frame = frame or (mask.shape[0], mask.shape[1])
-    figures = (
-        _figure_of(mask_of(body, labels), time, origin[0] + y + body.top, origin[1] + x + body.left, frame)
-        for body in _bodies_among(blobs)
-    )
-    return [figure for figure in figures if figure]
+    figures = []
+    for shape, top, left in _shapes_of_bodies(mask[y : y + height, x : x + width]):
+        if figure := _figure_of(shape, time, origin[0] + y + top, origin[1] + x + left, frame):
+            figures.append(figure)
+    return figures
+
+
+def _shapes_of_bodies(mask: Array) -> list[tuple[Array, int, int]]:
+    """Each body of a tightly cut mask by itself, as 0 and 255, with the row and column at which it starts."""
+    if is_one_blob(mask):  # as most are, and counting blobs takes a fraction of the time of measuring them
+        return [(mask * np.uint8(255), 0, 0)]
+    labels, blobs = find_blobs(mask)
+    return [(mask_of(body, labels), body.top, body.left) for body in _bodies_among(blobs)]
 
 
 def _bodies_among(blobs: list[Blob]) -> list[Blob]:

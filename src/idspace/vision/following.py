@@ -4,12 +4,12 @@ The landmark network follows each person from frame to frame. The detector only 
 """
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from idspace.arrays import Array
 from idspace.io.video import Frame
 from idspace.vision.clothes import dressed
 from idspace.vision.figures import Figure, FrameFigures, find_figures
@@ -53,8 +53,9 @@ def follow_people(frames: Iterable[Frame], folder: Path) -> Iterator[FrameFigure
     """
     followed: list[_Followed] = []
     for index, frame in enumerate(frames):
+        histogram = _histogram(frame)
         if index == 0:
-            before = frame
+            before, histogram_before = frame, histogram
             lookout = Lookout(frame.luma.shape)
         poses, followed = _follow(frame, followed, folder)
 
@@ -71,16 +72,20 @@ def follow_people(frames: Iterable[Frame], folder: Path) -> Iterator[FrameFigure
 
         figures = (_figure_of(pose, frame) for pose in poses)
         in_recording = [figure.zoomed(frame.reduction) for figure in figures if figure]
-        yield FrameFigures(frame.time, in_recording, follows_cut=_is_cut(before, frame))
-        before = frame
+        yield FrameFigures(frame.time, in_recording, follows_cut=_is_cut(histogram_before, histogram))
+        before, histogram_before = frame, histogram
 
 
-def _is_cut(before: Frame, after: Frame) -> bool:
+def _histogram(frame: Frame) -> Array:
+    """That of the brightness, on a coarse grid of pixels."""
+    stride = max(1, len(frame.luma) // HISTOGRAM_ROWS)
+    bins = frame.luma[::stride, ::stride].ravel() // (256 // HISTOGRAM_BINS)
+    return np.bincount(bins, minlength=HISTOGRAM_BINS)
+
+
+def _is_cut(before: Array, after: Array) -> bool:
     """Histograms of brightness are compared, since a camera that pans hardly changes those."""
-    stride = max(1, len(after.luma) // HISTOGRAM_ROWS)
-    samples = [each.luma[::stride, ::stride].ravel() // (256 // HISTOGRAM_BINS) for each in (before, after)]
-    first, second = (np.bincount(each, minlength=HISTOGRAM_BINS) for each in samples)
-    return bool(np.minimum(first, second).sum() < LEAST_OVERLAP * first.sum())
+    return bool(np.minimum(before, after).sum() < LEAST_OVERLAP * before.sum())
 
 
 def _follow(frame: Frame, followed: list[_Followed], folder: Path) -> tuple[list[Pose], list[_Followed]]:
@@ -151,4 +156,4 @@ def _figure_of(pose: Pose, frame: Frame) -> Figure | None:
     )
     if not figures:
         return None
-    return dressed(replace(figures[0].zoomed(1 / zoom), fills_frame=False, heading=pose.heading), frame)
+    return dressed(figures[0].zoomed(1 / zoom)._replace(fills_frame=False, heading=pose.heading), frame)

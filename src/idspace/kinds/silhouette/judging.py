@@ -7,9 +7,10 @@ Masks that the user gives may have holes, as those of every data set do, and sti
 in a silhouette that is cut out of a video here means that this failed, and that other faults are likely.
 """
 
+import cv2
 import numpy as np
 
-from idspace.arrays import Array, runs
+from idspace.arrays import Array, flat, runs
 from idspace.kinds.silhouette.normalisation import HEIGHT, WIDTH
 from idspace.kinds.silhouette.reasons import Reason
 from idspace.kinds.silhouette.smoothing import running_median
@@ -53,8 +54,8 @@ def is_ragged(frames: Array) -> Array:
     ndarray of bool, of shape (frames,)
     """
     body = frames > 127
-    down = np.count_nonzero(body[:, 1:] != body[:, :-1], axis=(1, 2))
-    across = np.count_nonzero(body[:, :, 1:] != body[:, :, :-1], axis=(1, 2))
+    down = _totals(body[:, 1:] != body[:, :-1])
+    across = _totals(body[:, :, 1:] != body[:, :, :-1])
     return np.asarray(down + across > LONGEST_OUTLINE * HEIGHT)
 
 
@@ -159,4 +160,9 @@ def faults_of_steps(frames: Array, in_step: Array, may_have_holes: bool) -> list
 
 
 def _mean_width(parts: Array) -> Array:
-    return np.asarray(parts.sum(axis=(1, 2), dtype=np.int32) / (255 * parts.shape[1]))
+    return np.asarray(_totals(parts) / (255 * parts.shape[1]))
+
+
+def _totals(images: Array) -> Array:
+    """The sum of each image of uint8 or bool. OpenCV adds bytes several times as fast as NumPy."""
+    return cv2.reduce(flat(images).view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from idspace.arrays import Array
@@ -75,7 +76,7 @@ def find_passes(track: list[Figure], dropped: Dropped) -> Iterator[Pass]:
     """
     if len(track) < FEWEST_FRAMES:
         return
-    silhouettes = np.stack([normalised(figure) for figure in track])
+    silhouettes = np.array([normalised(figure) for figure in track])
     cropped = bool(np.mean([figure.fills_frame for figure in track]) > CROPPED_SHARE)
     usable = np.flatnonzero(_usable(track, silhouettes, cropped, dropped))
     breaks = 1 + np.flatnonzero(np.diff([track[index].time for index in usable]) > LONGEST_BREAK)
@@ -134,15 +135,20 @@ def _one_way_passes(
         if len(kept) < FEWEST_FRAMES:
             continue
         evenly_timed = kept[_nearest_to_even_times(times[kept], rate)]
-        frames = silhouettes[evenly_timed] / np.float32(255)
+        frames = silhouettes[evenly_timed]
         yield Pass(
-            frames[:, :, ::-1] if mirror else frames,
+            (_mirrored(frames) if mirror else frames) / np.float32(255),
             times[evenly_timed],
             rate,
             view,
             mirror,
             figures[0].is_given,
         )
+
+
+def _mirrored(frames: Array) -> Array:
+    """A copy, since all later work on a reversed view would be several times slower."""
+    return cv2.flip(frames.reshape(-1, frames.shape[2]), 1).reshape(frames.shape)
 
 
 def _nearest_to_even_times(times: Array, rate: float) -> Array:

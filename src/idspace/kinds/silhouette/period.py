@@ -121,7 +121,7 @@ def _period(series: Array, shortest: int, longest: int) -> float | None:
 
     # One lag beyond the longest is needed to tell whether that is a peak.
     all_lags = range(min(longest + 2, frame_count))
-    autocorrelation = np.array([products.diagonal(lag).mean() for lag in all_lags])
+    autocorrelation = np.array([products.trace(lag) / (frame_count - lag) for lag in all_lags])
     autocorrelation /= autocorrelation[0]
 
     # Periodic motion is least like itself at half its period. Drift only grows less alike with the lag, so

@@ -22,4 +22,4 @@ def running_median(values: Array, reach: int) -> Array:
         The median of each window.
     """
     padded = np.pad(values, reach, mode="reflect")
-    return np.asarray(np.median(sliding_window_view(padded, 2 * reach + 1), axis=1))
+    return np.sort(sliding_window_view(padded, 2 * reach + 1))[:, reach]  # far faster than np.median

@@ -16,6 +16,7 @@ from idspace.kinds.silhouette.samples import FRAME_RATE, SilhouetteSteps
 MOST_STEPS = 64  # kept of one walker, so that memory does not grow with a recording's length
 MOST_FRAMES = 200  # kept of one walker; eight seconds, or about seven gait cycles
 STEPS_PER_CYCLE = 2
+BIT_VALUES = np.array([128, 64, 32, 16, 8, 4, 2, 1], np.uint8)
 LEAST_WEIGHT = 1e-9  # of a frame, so that a step's weights never sum to zero
 
 
@@ -111,7 +112,10 @@ def _packed_frames(walk: Pass, rhythm: Rhythm) -> Array:
     rate = rhythm.step / USUAL_STEP if rhythm.is_slow else walk.rate  # slow motion is brought to a usual pace
     count = max(1, round(len(walk.frames) * FRAME_RATE / rate))
     nearest = np.linspace(0, len(walk.frames) - 1, count).round().astype(int)
-    return np.packbits((walk.frames > 0.5)[nearest], axis=1)
+    masks = (walk.frames > 0.5)[nearest]
+    # This is np.packbits(masks, axis=1), which is slow along any axis but the last.
+    eight_rows = masks.view(np.uint8).reshape(count, -1, len(BIT_VALUES), masks.shape[2])
+    return np.asarray(np.einsum("frbc,b->frc", eight_rows, BIT_VALUES))
 
 
 def _step_images(frames: Array, rhythm: Rhythm, in_step: Array) -> Array:
