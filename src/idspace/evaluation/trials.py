@@ -185,7 +185,7 @@ class _RunningTrial:
         return fit(method, training, layout, calibrate=self._calibrate, cache=cache)
 
     def _probes(self, observations: list[Observation], model: Model) -> list[Array]:
-        return [model.probe(templates) for templates in self._templates_of(observations, model)]
+        return model.as_probes(self._templates_of(observations, model))
 
     def _templates_of(self, observations: list[Observation], model: Model) -> list[Array]:
         missing = [each for each in observations if (model.layout, each.digest) not in self._templates]

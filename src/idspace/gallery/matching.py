@@ -81,7 +81,7 @@ class Matching:
             model, scrutiny = recogniser.model, self._scrutiny_on(layout)
             threshold = model.threshold(fpir, against=len(self._roster.people))
             templates = model.templates([probes[index] for index in indices])
-            found = recogniser.best([model.probe(each) for each in templates], top)
+            found = recogniser.best(model.as_probes(templates), top)
             for index, own, columns, scores in zip(indices, templates, *found, strict=True):
                 probe, people = probes[index], [recogniser.people[column] for column in columns]
                 candidates = list(map(Candidate, people, scores.tolist()))
@@ -113,7 +113,7 @@ class Matching:
                 continue
             model, scrutiny = recogniser.model, self._scrutiny_on(layout)
             (templates,) = model.templates([outcome])
-            (scores,) = recogniser.scores([model.probe(templates)])
+            (scores,) = recogniser.scores(model.as_probes([templates]))
             score, threshold = float(scores[recogniser.references.columns[person]]), model.threshold(fmr)
             passes = score > threshold
             reason = scrutiny.reason(Match(outcome, templates, person, score), threshold, fmr)

@@ -29,14 +29,14 @@ def recogniser_on(contents: Contents, layout: Layout, site: str | None = None) -
 def site_probes(contents: Contents, site: str, model: Model) -> list[Array]:
     """The recordings of `site` as probes of the stored `model`."""
     recorded = [each for each in contents.observations_of(None) if each.site == site]
-    return [model.probe(each.templates) for each in contents.covering(recorded, model.layout)]
+    return model.as_probes([each.templates for each in contents.covering(recorded, model.layout)])
 
 
 def _trained_now(contents: Contents, layout: Layout, site: str | None) -> Recogniser:
-    from idspace.gallery.upkeep import fit_on
+    from idspace.gallery.upkeep import train_on
 
     cache = BlockCache()
-    model, observations = fit_on(contents, layout, cache)
+    (model, _), observations = train_on(contents, layout, cache)
     recogniser = Recogniser(
         model, model.enroll([each for each in observations if each.person is not None], cache)
     )

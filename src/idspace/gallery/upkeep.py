@@ -13,7 +13,7 @@ from idspace.recognition.lookalikes import alike_under, held_out_mistakes, mista
 from idspace.recognition.model import Model
 from idspace.recognition.pretrained import Pretrained, probed_among
 from idspace.recognition.roster import why_not_covered
-from idspace.recognition.training import fit
+from idspace.recognition.training import Trained, train
 
 # A large gallery retrains when it has grown by this factor, so that the cost of each addition is flat.
 GROWTH = 1.25
@@ -57,17 +57,20 @@ def why_unusable(contents: Contents, layout: Layout) -> str | None:
     return why_not_covered(contents.kind, layout, contents.pretrained.model.layout)
 
 
-def fit_on(contents: Contents, layout: Layout, cache: BlockCache) -> tuple[Model, list[StoredObservation]]:
+def train_on(
+    contents: Contents, layout: Layout, cache: BlockCache
+) -> tuple[Trained, list[StoredObservation]]:
     """A model of the stored samples on `layout`, and the observations that cover that."""
     observations = contents.covering(contents.observations(), layout)
     training = [each for each in observations if each.site is None]
-    return fit(contents.method(), training, layout, cache=cache), observations
+    return train(contents.method(), training, layout, calibrate=True, cache=cache), observations
 
 
 def retrain(contents: Contents, added: Sequence[StoredObservation] = ()) -> None:
     """Train on the stored samples, and make every template and reference anew."""
     cache = BlockCache()
-    model, observations = fit_on(contents, contents.roster().main_layout, cache)
+    trained, observations = train_on(contents, contents.roster().main_layout, cache)
+    model = trained.model
     templates = model.templates(observations, cache)
     contents.forget_model()
     contents.put_model(model)
@@ -81,8 +84,7 @@ def retrain(contents: Contents, added: Sequence[StoredObservation] = ()) -> None
     )
     contents.store.set("large", is_large)
 
-    members = training_set.training_subset(enrolled, model.features)
-    mistakes = held_out_mistakes(contents.method(), model, members, {each.digest for each in added}, cache)
+    mistakes = held_out_mistakes(trained, {each.digest for each in added}, contents.pretrained is not None)
     _note_mistakes(added, [mistakes.get(each.digest) for each in added])
 
 
@@ -108,7 +110,7 @@ def _update_references(
     added = contents.covering(added, model.layout)
     contents.put_templates(added, model.templates(added))
     if enrolled := [each for each in added if each.person is not None]:
-        probes = [model.probe(each.templates) for each in enrolled]
+        probes = model.as_probes([each.templates for each in enrolled])
         references = contents.references(model)
         alike = alike_under(model, len(references.people), contents.pretrained is not None)
         others = mistaken_for(references, probes, [each.person for each in enrolled], alike)

@@ -10,12 +10,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from idspace.arrays import Array, group_members, spread_out
-from idspace.errors import IdspaceError
-from idspace.kinds.observation import AnyObservation
-from idspace.recognition.blocks import BlockCache
-from idspace.recognition.calibration import FEWEST_PEOPLE, Refit
-from idspace.recognition.model import Model
+from idspace.arrays import Array, spread_out
+from idspace.recognition.calibration import FEWEST_PEOPLE
+from idspace.recognition.folds import Fold, Folds
 
 FOLDS = 3
 MOST_PROBES = 500  # of one fold
@@ -28,45 +25,28 @@ TINY = 1e-12  # keeps a spread above zero
 Trial: TypeAlias = tuple[Array, Array]  # scores of shape (probes, people, blocks), and which are genuine
 
 
-def held_out_weights(
-    model: Model, members: Sequence[AnyObservation], refit: Refit, cache: BlockCache
-) -> list[float]:
-    """The shares of `model`'s blocks. A third of each person's observations is left out in turn."""
-    members = sorted(members, key=lambda each: each.digest)
-    people = group_members(np.array([each.person for each in members]))
+def held_out_weights(folds: Folds, prior: Sequence[float]) -> list[float]:
+    """The shares of the blocks. A third of each person's observations is left out in turn."""
+    people = folds.people
     trials = []
-    for fold in range(FOLDS if len(people) >= FEWEST_PEOPLE else 0):
-        left_out = [int(index) for own in people if len(own) > 1 for index in own[fold::FOLDS]]
-        if not left_out:
-            continue
-        rest = [members[index] for index in np.setdiff1d(range(len(members)), left_out)]
-        probes = [members[left_out[index]] for index in spread_out(len(left_out), MOST_PROBES)]
-        try:
-            trained = refit(rest)
-        except IdspaceError:
-            continue  # the others may be too few for this method
-        trials.append(
-            block_scores(
-                trained, rest, trained.templates(rest, cache), probes, trained.templates(probes, cache)
+    for first in range(FOLDS if len(people) >= FEWEST_PEOPLE else 0):
+        left_out = [int(index) for own in people if len(own) > 1 for index in own[first::FOLDS]]
+        if left_out and (fold := folds.without(left_out)):
+            trials.append(
+                block_scores(fold._replace(left_out=fold.left_out.at(spread_out(len(left_out), MOST_PROBES))))
             )
-        )
-    return fisher_weights(trials, [block.weight for block in model.blocks])
+    return fisher_weights(trials, prior)
 
 
-def block_scores(
-    model: Model,
-    enrolled: Sequence[AnyObservation],
-    enrolled_templates: Sequence[Array],
-    probes: Sequence[AnyObservation],
-    probe_templates: Sequence[Array],
-) -> Trial:
-    """The scores of `probes`, which are of enrolled people, in each block alone."""
+def block_scores(fold: Fold) -> Trial:
+    """The scores of those that are left out, which are of enrolled people, in each block alone."""
     scores = []
-    for weights in np.eye(len(model.blocks)).tolist():
-        alone = model.with_weights(weights)
-        references = model.matcher.references_type(alone.references(enrolled, enrolled_templates))
-        scores.append(references.scores([alone.probe(templates) for templates in probe_templates]))
-    return np.stack(scores, axis=-1), np.array([[each.person] for each in probes]) == references.people
+    for weights in np.eye(len(fold.model.blocks)).tolist():
+        alone = fold._replace(model=fold.model.with_weights(weights))
+        references = alone.references()
+        scores.append(references.scores(alone.probes()))
+    probed_people = np.array([[each.person] for each in fold.left_out.observations])
+    return np.stack(scores, axis=-1), probed_people == references.people
 
 
 def fisher_weights(trials: Sequence[Trial], prior: Sequence[float]) -> list[float]:

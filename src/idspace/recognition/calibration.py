@@ -1,60 +1,57 @@
 """Measuring impostor scores. Only people whom a model was not trained on score as strangers do."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from idspace.arrays import Array, group_members, spread_out
-from idspace.errors import IdspaceError
+from idspace.arrays import Array, split_like, spread_out
 from idspace.kinds.observation import AnyObservation
 from idspace.recognition.blocks import BlockCache
+from idspace.recognition.folds import Folds
 from idspace.recognition.model import Model
 from idspace.recognition.references import MOST_SCORES, References
 from idspace.recognition.thresholds import fit_tail
 from idspace.recognition.training_set import ObservationT
 from idspace.work import tracked
 
-Refit = Callable[[Sequence[AnyObservation]], Model]
-
 FOLDS = 5
 FEWEST_PEOPLE = 3  # a fold must leave two people to train on
 MOST_PROBES = 10  # of one person, so that nobody's scores outweigh the others'
-# Enrolled people who were not trained on: this many give more scores than the folds would.
+# This many people, whom a model was not trained on, give enough scores. More folds would add little.
 ENOUGH_UNSEEN = 200
 MOST_UNSEEN = 5_000
 
 
-def calibrated(model: Model, labelled: Sequence[AnyObservation], refit: Refit, cache: BlockCache) -> Model:
+def calibrated(model: Model, labelled: Sequence[AnyObservation], folds: Folds, cache: BlockCache) -> Model:
     """`model` with the impostor tail for a gallery of `labelled`, of which it was trained on some or all."""
-    members = [each for each in labelled if each.digest in model.trained_on]
-    seen = {each.person for each in members}
+    seen = {each.person for each in folds.members}
     unseen = one_of_each_person([each for each in labelled if each.person not in seen])
     if len(unseen) >= ENOUGH_UNSEEN:
         templates = model.templates(unseen[:MOST_UNSEEN], cache)
         scores = scores_among_unseen(model, unseen[:MOST_UNSEEN], templates)
         scores, people, gallery_size = scores.ravel(), len(scores), len(seen) + len(unseen)
     else:
-        scores, people, gallery_size = held_out_scores(members, refit, cache), len(seen), len(seen)
+        (scores, people), gallery_size = held_out_scores(folds), len(seen)
     return replace(model, tail=fit_tail(scores, model.matcher.unbounded, model.prior, people, gallery_size))
 
 
-def held_out_scores(members: Sequence[AnyObservation], refit: Refit, cache: BlockCache) -> Array:
-    """Leave people out of training in turn, and score them against the others."""
-    members = sorted(members, key=lambda each: each.digest)
-    people = group_members(np.array([each.person for each in members]))
-    folds = min(FOLDS, len(people)) if len(people) >= FEWEST_PEOPLE else 0
+def held_out_scores(folds: Folds) -> tuple[Array, int]:
+    """Leave people out of training in turn. Returns their scores against the others, and their number."""
+    people = folds.people
+    count = min(FOLDS, len(people)) if len(people) >= FEWEST_PEOPLE else 0
+    groups = [people[first::count] for first in range(count)][
+        : math.ceil(FOLDS * ENOUGH_UNSEEN / len(people))
+    ]
     scores = [np.empty(0)]
-    for fold in tracked(range(folds), "Calibrating"):
-        left_out = people[fold::folds]
-        rest = [members[index] for index in np.setdiff1d(range(len(members)), np.concatenate(left_out))]
-        strangers = [members[index] for own in left_out for index in own[spread_out(len(own), MOST_PROBES)]]
-        try:
-            model = refit(rest)
-        except IdspaceError:
-            continue  # a printed method may find no direction among fewer people
-        scores.append(model.enroll(rest, cache).scores(model.probes(strangers, cache)).ravel())
-    return np.concatenate(scores)
+    for group in tracked(groups, "Calibrating"):
+        if fold := folds.without(np.concatenate(group)):
+            probes = split_like(np.arange(sum(map(len, group))), group)
+            probed = np.concatenate([own[spread_out(len(own), MOST_PROBES)] for own in probes])
+            fold = fold._replace(left_out=fold.left_out.at(probed))
+            scores.append(fold.references().scores(fold.probes()).ravel())
+    return np.concatenate(scores), sum(map(len, groups))
 
 
 def one_of_each_person(observations: Sequence[ObservationT]) -> list[ObservationT]:
@@ -67,9 +64,8 @@ def scores_among_unseen(model: Model, unseen: Sequence[AnyObservation], template
     """The scores of some of `unseen` against all the other people among them, with a row for each."""
     references = model.matcher.references_type(model.references(unseen, templates))
     probed = spread_out(len(unseen), max(ENOUGH_UNSEEN, 2 * MOST_SCORES // len(references.rows)))
-    return impostor_scores(
-        references, [model.probe(templates[index]) for index in probed], [unseen[index] for index in probed]
-    )
+    probes = model.as_probes([templates[index] for index in probed])
+    return impostor_scores(references, probes, [unseen[index] for index in probed])
 
 
 def impostor_scores(

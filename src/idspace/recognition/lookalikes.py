@@ -3,15 +3,10 @@
 from collections.abc import Sequence
 
 from idspace.arrays import Array
-from idspace.errors import IdspaceError
-from idspace.kinds.observation import AnyObservation
-from idspace.recognition.blocks import BlockCache
 from idspace.recognition.matchers import CosineMatcher
-from idspace.recognition.method import Method
 from idspace.recognition.model import Model
-from idspace.recognition.pretrained import Pretrained
 from idspace.recognition.references import MeanReferences, References
-from idspace.recognition.training import fit
+from idspace.recognition.training import Trained
 
 # Cosines. `benchmarks/thresholds.py` measures how seldom a rightly filed recording meets both.
 ALIKE = 0.75  # above nearly every impostor score
@@ -44,31 +39,18 @@ def alike_under(model: Model, people: int, is_pretrained: bool) -> float:
     return max(ALIKE, model.threshold(SELDOM, against=people))
 
 
-def held_out_mistakes(
-    method: Method | Pretrained,
-    trained: Model,
-    members: Sequence[AnyObservation],
-    new: set[str],
-    cache: BlockCache,
-) -> dict[str, str]:
-    """Whom each of the `members` whose digest is in `new` is mistaken for, by its digest.
+def held_out_mistakes(trained: Trained, new: set[str], is_pretrained: bool) -> dict[str, str]:
+    """Whom each training observation whose digest is in `new` is mistaken for, by its digest.
 
     A model believes what it was taught, so each half of them is judged by a model trained without it.
     """
-    judged = sorted((each for each in members if each.digest in new), key=lambda each: str(each.person))
+    members = trained.folds.members
+    judged = [index for own in trained.folds.people for index in own if members[index].digest in new]
     mistakes: dict[str, str] = {}
-    for half in (judged[::2], judged[1::2]):
-        if not half or not isinstance(trained.matcher, CosineMatcher):
-            continue
-        left_out = {each.digest for each in half}
-        rest = [each for each in members if each.digest not in left_out]
-        try:
-            model = fit(method, rest, trained.layout, calibrate=False, cache=cache)
-        except IdspaceError:
-            continue  # too few are left to train on
-        people = [each.person for each in half]
-        references = model.enroll(rest, cache)
-        alike = alike_under(trained, len(references.people), isinstance(method, Pretrained))
-        others = mistaken_for(references, model.probes(half, cache), people, alike)
-        mistakes |= {each.digest: other for each, other in zip(half, others, strict=True) if other}
+    for half in (judged[::2], judged[1::2]) if isinstance(trained.model.matcher, CosineMatcher) else ():
+        if half and (fold := trained.folds.without(half)):
+            references, left_out = fold.references(), fold.left_out.observations
+            alike = alike_under(trained.model, len(references.people), is_pretrained)
+            others = mistaken_for(references, fold.probes(), [each.person for each in left_out], alike)
+            mistakes |= {each.digest: other for each, other in zip(left_out, others, strict=True) if other}
     return mistakes

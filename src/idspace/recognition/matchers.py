@@ -8,9 +8,9 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from idspace.arrays import Array, Arrays, group_means, group_members, split_like
-from idspace.recognition.blocks import Blocks
-from idspace.recognition.likeness import steady_length
+from idspace.arrays import Array, Arrays, split_like
+from idspace.recognition.likeness import steady_lengths
+from idspace.recognition.parts import Parts
 from idspace.recognition.references import MeanReferences, References, SampleReferences
 from idspace.recognition.thresholds import (
     COSINE_PRIOR,
@@ -77,8 +77,8 @@ class Matcher(ABC):
     prior: ClassVar[ImpostorPrior]
 
     @abstractmethod
-    def fit_block(self, projection: Projection, weight: float, rows: Array, labels: Array) -> BlockModel:
-        """The model of a block whose training `rows`, of the people `labels`, gave `projection`."""
+    def fit_block(self, projection: Projection, weight: float, people: Parts) -> BlockModel:
+        """The model of a block in which the rows of `people` gave `projection`."""
 
     def ready_block(self, size: int, weight: float, usual_likeness: float) -> BlockModel:
         """The model of a block of `size` features, at length 1, that are matched as they are."""
@@ -90,16 +90,16 @@ class Matcher(ABC):
         return block
 
     @abstractmethod
-    def templates(self, model: Sequence[BlockModel], observations: Sequence[Blocks]) -> list[Array]:
-        """For each observation, the rows that a gallery keeps of it."""
+    def templates(self, model: Sequence[BlockModel], blocks: Sequence[Parts]) -> list[Array]:
+        """The rows that a gallery keeps of each observation. Each of `blocks` has a part for each."""
 
     @abstractmethod
-    def probe(self, model: Sequence[BlockModel], templates: Array) -> Array:
-        """The rows by which an observation is scored."""
+    def probes(self, model: Sequence[BlockModel], templates: Sequence[Array]) -> list[Array]:
+        """The rows by which each observation is scored, from its `templates`."""
 
     @abstractmethod
-    def reference(self, model: Sequence[BlockModel], templates: Array) -> Array:
-        """The rows by which a person is enrolled, from the templates of all their observations."""
+    def references(self, model: Sequence[BlockModel], templates: Sequence[Array]) -> list[Array]:
+        """The rows by which each person is enrolled, from the templates of all their observations."""
 
     @abstractmethod
     def unbounded(self, scores: Array) -> Array:
@@ -122,9 +122,8 @@ class CosineMatcher(Matcher):
     references_type = MeanReferences
     prior = COSINE_PRIOR
 
-    def fit_block(self, projection: Projection, weight: float, rows: Array, labels: Array) -> BlockModel:
-        means = group_means(rows, labels)
-        projected = _mean_projections(projection, [rows[members] for members in group_members(labels)])
+    def fit_block(self, projection: Projection, weight: float, people: Parts) -> BlockModel:
+        means, projected = people.means, people.mean_projections(projection)
         centre, origin = means.mean(axis=0), projected.mean(axis=0)
         typical_length = np.linalg.norm(projected - origin) / np.sqrt(len(means))
         return BlockModel(
@@ -152,37 +151,38 @@ class CosineMatcher(Matcher):
         residual_scale = 1 / (stranger_distance * np.sinh(threshold))
         return replace(block, projection=constant, origin=np.zeros(1), scale=1, residual_scale=residual_scale)
 
-    def templates(self, model: Sequence[BlockModel], observations: Sequence[Blocks]) -> list[Array]:
+    def templates(self, model: Sequence[BlockModel], blocks: Sequence[Parts]) -> list[Array]:
         """One row: the mean projection in each block, then the length of each block's residual."""
         projections, residuals = [], []
-        for index, block in enumerate(model):
-            parts = [blocks[index] for blocks in observations]
-            projections.append((_mean_projections(block.projection, parts) - block.origin) * block.scale)
-            means = np.stack([part.mean(axis=0) for part in parts])
-            residuals.append(np.linalg.norm(means - block.centre, axis=1) * block.residual_scale)
+        for block, observations in zip(model, blocks, strict=True):
+            projections.append((observations.mean_projections(block.projection) - block.origin) * block.scale)
+            from_centre = observations.means - block.centre
+            residuals.append(np.sqrt(np.vecdot(from_centre, from_centre)) * block.residual_scale)
         return list(np.column_stack([*projections, *residuals]).astype(np.float32)[:, None])
 
     @staticmethod
     def offsets(model: Sequence[BlockModel], templates: Array, within_subspace: bool) -> Array:
         """For each block, the mean distance of some observations from the centre of the training data."""
         projections, residuals = np.split(templates, [-len(model)], axis=1)
-        offsets = [_lengths(model, each) for each in projections] if within_subspace else residuals
+        offsets = _lengths(model, projections) if within_subspace else residuals
         return np.asarray(np.mean(offsets, axis=0))
 
-    def probe(self, model: Sequence[BlockModel], templates: Array) -> Array:
-        projections, residuals = np.split(templates.mean(axis=0), [-len(model)])
+    def probes(self, model: Sequence[BlockModel], templates: Sequence[Array]) -> list[Array]:
+        projections, residuals = np.split(Parts(templates).means, [-len(model)], axis=1)
         lengths = np.hypot(_lengths(model, projections), residuals)
-        lengths[[block.usual_likeness > 0 for block in model]] = 1
+        lengths[:, [block.usual_likeness > 0 for block in model]] = 1
         return _scaled(model, projections, lengths / _trust(model, residuals))
 
-    def reference(self, model: Sequence[BlockModel], templates: Array) -> Array:
-        projections = templates.mean(axis=0)[: -len(model)]
+    def references(self, model: Sequence[BlockModel], templates: Sequence[Array]) -> list[Array]:
+        projections = Parts(templates).means[:, : -len(model)]
         lengths, start = _lengths(model, projections), 0
         for index, block in enumerate(model):
+            columns = slice(start, start + len(block.origin))
             if block.usual_likeness:
-                own = templates[:, start : start + len(block.origin)]
-                lengths[index] = steady_length(own, block.usual_likeness)
-            start += len(block.origin)
+                lengths[:, index] = steady_lengths(
+                    [own[:, columns] for own in templates], block.usual_likeness
+                )
+            start = columns.stop
         return _scaled(model, projections, lengths)
 
     def unbounded(self, scores: Array) -> Array:
@@ -200,22 +200,22 @@ class NearestMatcher(Matcher):
     references_type = SampleReferences
     prior = DISTANCE_PRIOR
 
-    def fit_block(self, projection: Projection, weight: float, rows: Array, labels: Array) -> BlockModel:
+    def fit_block(self, projection: Projection, weight: float, people: Parts) -> BlockModel:
         return BlockModel(projection, weight, centre=np.empty(0), origin=np.empty(0))
 
-    def templates(self, model: Sequence[BlockModel], observations: Sequence[Blocks]) -> list[Array]:
+    def templates(self, model: Sequence[BlockModel], blocks: Sequence[Parts]) -> list[Array]:
         """A row for each sample, with the blocks' projections side by side."""
         projections = [
-            block.projection(np.vstack([blocks[index] for blocks in observations])) * np.sqrt(block.weight)
-            for index, block in enumerate(model)
+            block.projection(np.vstack(observations.parts)) * np.sqrt(block.weight)
+            for block, observations in zip(model, blocks, strict=True)
         ]
-        return split_like(np.hstack(projections).astype(np.float32), [blocks[0] for blocks in observations])
+        return split_like(np.hstack(projections).astype(np.float32), blocks[0].parts)
 
-    def probe(self, model: Sequence[BlockModel], templates: Array) -> Array:
-        return templates
+    def probes(self, model: Sequence[BlockModel], templates: Sequence[Array]) -> list[Array]:
+        return list(templates)
 
-    def reference(self, model: Sequence[BlockModel], templates: Array) -> Array:
-        return templates
+    def references(self, model: Sequence[BlockModel], templates: Sequence[Array]) -> list[Array]:
+        return list(templates)
 
     def unbounded(self, scores: Array) -> Array:
         """Minus the logarithm of the distance."""
@@ -229,29 +229,20 @@ MATCHERS = {matcher.name: matcher for matcher in (CosineMatcher(), NearestMatche
 
 
 def _lengths(model: Sequence[BlockModel], projections: Array) -> Array:
-    """The length of each block's part of `projections`."""
+    """The length of each block's part of each row of `projections`."""
     sizes = [len(block.origin) for block in model]
-    return np.asarray(np.sqrt(np.add.reduceat(projections**2, np.cumsum(sizes) - sizes)))
+    return np.asarray(np.sqrt(np.add.reduceat(projections**2, np.cumsum(sizes) - sizes, axis=1)))
 
 
-def _scaled(model: Sequence[BlockModel], projections: Array, lengths: Array) -> Array:
-    """One row, with each block over its length and weighted, so that an inner product is the score."""
+def _scaled(model: Sequence[BlockModel], projections: Array, lengths: Array) -> list[Array]:
+    """Each row with each block over its length and weighted, so that an inner product is the score."""
     factors = np.sqrt([block.weight for block in model]) / np.where(lengths > 0, lengths, 1)
-    return np.asarray(projections * np.repeat(factors, [len(block.origin) for block in model]), np.float32)[
-        None
-    ]
+    scaled = projections * np.repeat(factors, [len(block.origin) for block in model], axis=1)
+    return list(scaled.astype(np.float32)[:, None])
 
 
 def _trust(model: Sequence[BlockModel], residuals: Array) -> Array:
-    """For one probe, a factor on each block's weight. The weights still add up to 1."""
+    """For each probe, a factor on each block's weight. The weights still add up to 1."""
     weights, usual, powers = np.array([(each.weight, each.usual_residual, each.distrust) for each in model]).T
     trust = np.maximum(residuals / usual, 1) ** -powers
-    return np.asarray(trust / (trust @ weights))
-
-
-def _mean_projections(projection: Projection, parts: Sequence[Array]) -> Array:
-    """The mean projection of the rows of each part. Where that is linear, it is taken of their mean."""
-    if not projection.kernels and not projection.scaling.per_sample:
-        return projection(np.stack([part.mean(axis=0) for part in parts]))
-    projected = split_like(projection(np.vstack(parts)), parts)
-    return np.stack([part.mean(axis=0) for part in projected])
+    return np.asarray(trust / (trust @ weights)[:, None])

@@ -10,7 +10,7 @@ from idspace.kinds import get_kind
 from idspace.kinds.features import Features
 from idspace.kinds.kind import Kind
 from idspace.recognition.matchers import CosineMatcher, NearestMatcher
-from idspace.recognition.method import Method
+from idspace.recognition.method import COMMON_PARAMETERS, Method, Recipe, with_those_it_has
 
 if TYPE_CHECKING:
     from idspace.subspace.base import Subspace
@@ -20,9 +20,6 @@ MethodLike: TypeAlias = "str | Subspace | Method"
 ESTIMATORS = {name.lower(): name for name in subspace.__all__ if name.isupper()}
 DEFAULT_ESTIMATOR = "mmc"
 AS_PRINTED = "-paper"
-# Every estimator gets these where it has them, with the features' own parameters over them. Nothing is
-# chosen by validation, since recordings of one day would choose too little ridge for the next.
-COMMON_PARAMETERS = {"balanced": True, "scaling": "none", "output": "mahalanobis"}
 # Self-training would teach a gallery that an unlabelled stranger is a member.
 UNLABELLED_PARAMETERS = {"unlabeled": -1, "self_training": 0}
 
@@ -112,22 +109,15 @@ def _by_title(title: str, kind: Kind[Any], features: Features[Any]) -> Method:
         return Method(name, kind.paper_features(), None, NearestMatcher())
 
     short_name = DEFAULT_ESTIMATOR if name == "default" else name.removesuffix(AS_PRINTED)
-    estimator_type = getattr(subspace, ESTIMATORS[short_name])
+    class_name = ESTIMATORS[short_name]
     if name.endswith(AS_PRINTED):
-        estimator = _with_those_it_has(estimator_type(**estimator_type.PRINTED), UNLABELLED_PARAMETERS)
-        return Method(name, kind.paper_features(), estimator, NearestMatcher())
-    return _working_form(name, estimator_type, features)
+        recipe = Recipe(class_name, getattr(subspace, class_name).PRINTED | UNLABELLED_PARAMETERS)
+        return Method(name, kind.paper_features(), recipe, NearestMatcher())
+    return Method(name, features, Recipe(class_name, _working_parameters(features)), CosineMatcher())
 
 
-def _working_form(name: str, estimator_type: "type[Subspace]", features: Features[Any]) -> Method:
-    parameters = {**COMMON_PARAMETERS, **UNLABELLED_PARAMETERS, **features.subspace_parameters}
-    return Method(name, features, _with_those_it_has(estimator_type(), parameters), CosineMatcher())
-
-
-def _with_those_it_has(estimator: "Subspace", parameters: dict[str, Any]) -> "Subspace":
-    own = estimator.get_params()
-    estimator.set_params(**{name: value for name, value in parameters.items() if name in own})
-    return estimator
+def _working_parameters(features: Features[Any]) -> dict[str, Any]:
+    return {**COMMON_PARAMETERS, **UNLABELLED_PARAMETERS, **features.subspace_parameters}
 
 
 def _from_estimator(estimator: "Subspace", features: Features[Any]) -> Method:
@@ -141,7 +131,8 @@ def _from_estimator(estimator: "Subspace", features: Features[Any]) -> Method:
     }
     settings = ",".join(f"{name}={_as_text(value)}" for name, value in changed.items())
     name = f"{type(estimator).__name__.lower()}:{settings}".rstrip(":")
-    return _working_form(name, type(estimator), features).with_parameters(**changed)
+    working_form = with_those_it_has(type(estimator)(), _working_parameters(features))
+    return Method(name, features, working_form, CosineMatcher()).with_parameters(**changed)
 
 
 def _as_text(value: Any) -> str:

@@ -12,6 +12,7 @@ from idspace.kinds.kind import Kind
 from idspace.kinds.observation import AnyObservation, Layout
 from idspace.recognition.blocks import BATCH, BlockCache
 from idspace.recognition.matchers import MATCHERS, BlockModel, Matcher
+from idspace.recognition.parts import by_block
 from idspace.recognition.references import References
 from idspace.recognition.thresholds import EMBEDDING_PRIOR, NO_PRIOR, ImpostorPrior, ImpostorTail
 
@@ -51,20 +52,16 @@ class Model:
         return [
             templates
             for batch in batches(observations, BATCH)
-            for templates in self.matcher.templates(self.blocks, cache.blocks(self.features, batch))
+            for templates in self.matcher.templates(self.blocks, by_block(cache.blocks(self.features, batch)))
         ]
 
-    def probe(self, templates: Array) -> Array:
-        """What the observation with these `templates` is scored as."""
-        return self.matcher.probe(self.blocks, templates)
+    def as_probes(self, templates: Sequence[Array]) -> list[Array]:
+        """What the observations with these `templates` are scored as."""
+        return self.matcher.probes(self.blocks, templates) if templates else []
 
     def probes(self, observations: Sequence[AnyObservation], cache: BlockCache | None = None) -> list[Array]:
         """What each observation is scored as."""
-        return [self.probe(templates) for templates in self.templates(observations, cache)]
-
-    def reference(self, templates: Sequence[Array]) -> Array:
-        """What a person is enrolled as, from the `templates` of each of their observations."""
-        return self.matcher.reference(self.blocks, np.vstack(templates))
+        return self.as_probes(self.templates(observations, cache))
 
     def references(
         self, observations: Sequence[AnyObservation], templates: Sequence[Array]
@@ -74,7 +71,9 @@ class Model:
         for observation, rows in zip(observations, templates, strict=True):
             if observation.person is not None:
                 own.setdefault(observation.person, []).append(rows)
-        return {person: self.reference(own[person]) for person in sorted(own)}
+        people = sorted(own)
+        stacked = [np.concatenate(own[person]) for person in people]
+        return dict(zip(people, self.matcher.references(self.blocks, stacked) if people else [], strict=True))
 
     def enroll(self, observations: Sequence[AnyObservation], cache: BlockCache | None = None) -> References:
         """The people of `observations`, ready to be scored against."""

@@ -62,7 +62,7 @@ class Pretrained:
         self, references: References, probed: Sequence[AnyObservation], templates: Sequence[Array]
     ) -> ImpostorTail:
         """A gallery's tail. The model has seen none of its people, so each is a stranger to the others."""
-        scores = impostor_scores(references, [self.model.probe(rows) for rows in templates], probed)
+        scores = impostor_scores(references, self.model.as_probes(templates), probed)
         unbounded = self.model.matcher.unbounded
         return fit_pretrained_tail(scores.ravel(), unbounded, self.model.tail, len(references.people))
 

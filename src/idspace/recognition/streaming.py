@@ -12,19 +12,20 @@ from idspace.errors import IdspaceError
 from idspace.kinds.kind import Kind
 from idspace.kinds.observation import Layout, Observation
 from idspace.notes import note
+from idspace.recognition.block_fitting import in_single_precision, limit_components
 from idspace.recognition.block_weights import block_scores, fisher_weights
 from idspace.recognition.blocks import BlockCache
 from idspace.recognition.calibration import MOST_PROBES, scores_among_unseen
+from idspace.recognition.folds import Described, Fold
 from idspace.recognition.matchers import BlockModel
 from idspace.recognition.method import Method
 from idspace.recognition.model import Model
+from idspace.recognition.parts import Parts
 from idspace.recognition.roster import Roster, why_not_covered
 from idspace.recognition.thresholds import fit_tail
 from idspace.recognition.training import (
     block_shares,
-    in_single_precision,
     learns_weights,
-    limit_components,
     training_of,
 )
 from idspace.recognition.training_set import TrainingSet
@@ -96,11 +97,8 @@ def _weights_among(model: Model, unseen: list[Observation], templates: list[Arra
     people = group_members(np.array([each.person for each in unseen]))
     probed = [own[0] for own in people if len(own) > 1]
     enrolled = np.setdiff1d(range(len(unseen)), probed).tolist()
-
-    def some(indices: list[int]) -> tuple[list[Observation], list[Array]]:
-        return [unseen[index] for index in indices], [templates[index] for index in indices]
-
-    trials = [block_scores(model, *some(enrolled), *some(probed))] if probed else []
+    everyone = Described(unseen, templates)
+    trials = [block_scores(Fold(model, everyone.at(enrolled), everyone.at(probed)))] if probed else []
     return fisher_weights(trials, [block.weight for block in model.blocks])
 
 
@@ -136,18 +134,18 @@ class _Learner:
             return
         training = TrainingSet(self._method.features, observations, [], cache)
         self.people += len({each.person for each in observations})
-        for index in range(training.block_count):
+        for index in range(len(training.blocks)):
             if self._method.features.is_ready(index):
                 self._ready.setdefault(index, training.ready_block(index, 0, self._method.matcher))
                 continue
-            block = training.block(index)
+            rows = training.rows(index)
             if index not in self._scatters:
                 self._scatters[index] = Scatters(self._method.parameters()["balanced"])
-                self._means[index] = block.rows[:0].copy()
+                self._means[index] = rows[:0].copy()
             with training_of(self._method):
-                self._scatters[index].add(block.rows, block.labels)
+                self._scatters[index].add(rows, training.labels)
             if room := MOST_MEANS - len(self._means[index]):
-                means = group_means(block.rows, block.labels)[:room]
+                means = group_means(rows, training.labels)[:room]
                 self._means[index] = np.concatenate([self._means[index], means])
 
     def _settle(self, observations: list[Observation]) -> None:
@@ -172,8 +170,7 @@ class _Learner:
         limit_components(estimator, self.people)
         with training_of(self._method):
             projection = in_single_precision(estimator.fit_scatters(self._scatters[index]).projection_)
-        means = self._means[index]
-        return self._method.matcher.fit_block(projection, share, means, np.arange(len(means)))
+        return self._method.matcher.fit_block(projection, share, Parts.of_means(self._means[index]))
 
 
 def _batches(people: Sequence[Sequence[Item]]) -> Iterator[list[Item]]:

@@ -1,7 +1,7 @@
 """What a subspace is trained on: a bounded share of the observations, and augmented copies of some."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from idspace.kinds.observation import AnyObservation
 from idspace.recognition.blocks import BlockCache, Blocks
 from idspace.recognition.likeness import usual_likeness
 from idspace.recognition.matchers import BlockModel, Matcher
+from idspace.recognition.parts import Parts, by_block
+from idspace.recognition.selection import Selection, Shift
 
 ObservationT = TypeVar("ObservationT", bound=AnyObservation)
 
@@ -48,16 +50,16 @@ def training_subset(observations: Sequence[ObservationT], features: Features[Any
     return chosen
 
 
-class TrainingBlock(NamedTuple):
-    """One block's training data, as an estimator takes it."""
-
-    rows: Array
-    labels: Array  # each row's person, or UNLABELLED
-    groups: Array  # each row's observation, so that validation leaves out a whole one
-
-
 class TrainingSet:
-    """The blocks of labelled `observations`, of their augmented copies, and of `unlabelled` observations."""
+    """The rows of labelled `observations`, of their augmented copies, and of `unlabelled` observations.
+
+    Attributes
+    ----------
+    blocks : list of Parts
+        For each block, all the rows of each of the labelled observations.
+    labels : ndarray
+        Each training row's person, rising, or at the end UNLABELLED.
+    """
 
     def __init__(
         self,
@@ -67,40 +69,76 @@ class TrainingSet:
         cache: BlockCache,
     ) -> None:
         self._features = features
-        self._labels = np.unique([str(each.person) for each in observations], return_inverse=True)[1]
-        self._labelled = _thinned(cache.blocks(features, observations), MOST_SAMPLES)
+        self._people = np.unique([str(each.person) for each in observations], return_inverse=True)[1]
+        labelled = cache.blocks(features, observations)
+        self.blocks = by_block(labelled)
+        self._labelled = _thinned(labelled, MOST_SAMPLES)
         self._unlabelled = _thinned(cache.blocks(features, unlabelled), MOST_UNLABELLED)
         (first_copies,) = cache.augmented(features, observations[:1])
         self._originals = self._worth_copying(len(first_copies[0])) if first_copies else []
         self._copies = cache.augmented(features, [observations[index] for index in self._originals])
-        self.block_count = len(self._labelled[0])
 
-    def ready_block(self, index: int, weight: float, matcher: Matcher) -> BlockModel:
-        """The model of a block that is matched as it is."""
-        means = np.stack([blocks[index].mean(axis=0) for blocks in self._labelled])
-        likeness = 0 if self._features.has_known_scores else usual_likeness(means, self._labels)
+        # A part is the rows of one observation, or the copies of one. The rows are sorted by person.
+        count = len(observations)
+        part_groups = np.array([*range(count), *self._originals, *range(count, count + len(unlabelled))])
+        part_labels = np.concatenate([self._people, np.full(len(unlabelled), UNLABELLED)])[part_groups]
+        self._order = np.lexsort([part_labels, part_labels == UNLABELLED])
+        self._parts = [*self._labelled, *self._copies, *self._unlabelled]
+        part_of_row = self._order[owners(self._parts[part][0] for part in self._order)]
+        self.labels, self._groups = part_labels[part_of_row], part_groups[part_of_row]
+        self._is_copy = (part_of_row >= count) & (self.labels != UNLABELLED)
+
+    def rows(self, index: int) -> Array:
+        """The training rows of one block, as a new array."""
+        parts = [blocks[index] for blocks in self._parts]
+        if self._copies:
+            # Centre the copies on the person's mean, so that they add within-person variation without
+            # pulling that mean toward the observation that they were made from.
+            observation_means = Parts(parts[: len(self._labelled)]).means
+            person_means = group_means(observation_means, self._people)
+            for part, original in enumerate(self._originals, len(self._labelled)):
+                parts[part] = parts[part] + (
+                    person_means[self._people[original]] - observation_means[original]
+                )
+        return np.concatenate([parts[part] for part in self._order])
+
+    def selection(self, is_kept: Array) -> Selection:
+        """The rows that are left with only some of the labelled observations, and all unlabelled ones."""
+        has_row = np.concatenate([is_kept, np.ones(len(self._unlabelled), bool)])[self._groups]
+        kept = np.flatnonzero(has_row)
+        labels = self.labels[kept]
+        numbers = np.where(
+            labels == UNLABELLED, UNLABELLED, np.unique(self._people[is_kept]).searchsorted(labels)
+        )
+        people_with_copies = labels[self._is_copy[kept]]
+        moved = np.intersect1d(self._people[~is_kept], people_with_copies)
+        shifts = [self._shift(person, is_kept, kept) for person in moved]
+        return Selection(kept, numbers, self._groups[kept], shifts)
+
+    def _shift(self, person: int, is_kept: Array, kept_rows: Array) -> Shift:
+        """From the mean of all of a person's observations to the mean of those that are kept."""
+        is_theirs = self.labels == person
+        sources = np.flatnonzero(is_theirs & ~self._is_copy)
+        observations, of_row, sizes = np.unique(
+            self._groups[sources], return_inverse=True, return_counts=True
+        )
+        change = is_kept[observations] / is_kept[observations].sum() - 1 / len(observations)
+        return Shift(
+            np.flatnonzero((is_theirs & self._is_copy)[kept_rows]), sources, (change / sizes)[of_row]
+        )
+
+    def ready_block(
+        self, index: int, weight: float, matcher: Matcher, is_kept: Array | None = None
+    ) -> BlockModel:
+        """The model of a block that is matched as it is, from all labelled observations or some."""
+        kept = slice(None) if is_kept is None else is_kept
+        means = self.blocks[index].means[kept]
+        likeness = 0 if self._features.has_known_scores else usual_likeness(means, self._people[kept])
         return matcher.ready_block(means.shape[1], weight, likeness)
-
-    def block(self, index: int) -> TrainingBlock:
-        """The training data of one block."""
-        parts = [blocks[index] for blocks in self._labelled]
-        observation_means = np.stack([part.mean(axis=0) for part in parts])
-        person_means = group_means(observation_means, self._labels)
-        # Centre the copies on the person's mean, so that they add within-person variation without
-        # pulling that mean toward the observation that they were made from.
-        for original, copies in zip(self._originals, self._copies, strict=True):
-            parts.append(copies[index] - observation_means[original] + person_means[self._labels[original]])
-        parts += [blocks[index] for blocks in self._unlabelled]
-
-        labelled, unlabelled = len(self._labelled), len(self._unlabelled)
-        labels = np.array([*self._labels, *self._labels[self._originals], *[UNLABELLED] * unlabelled])
-        groups = np.array([*range(labelled), *self._originals, *range(labelled, labelled + unlabelled)])
-        part_of_row = owners(parts)
-        return TrainingBlock(np.vstack(parts), labels[part_of_row], groups[part_of_row])
 
     def _worth_copying(self, copies_of_each: int) -> list[int]:
         """The observations to make copies of: as many of each person as there is room for."""
-        people = group_members(self._labels)
+        people = group_members(self._people)
         if len(people) == 1:
             return []
         room = MOST_ROWS_WITH_COPIES - sum(len(blocks[0]) for blocks in self._labelled)
