@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 from idspace import Gallery, InputError
 from idspace.io import Motion
 from idspace.kinds.motion.build import build_of, pair_indices
-from idspace.kinds.motion.cleaning import cleaned
+from idspace.kinds.motion.cleaning import cleaned, jolts
 from idspace.kinds.motion.default_features import MovementAndBuild
 from idspace.kinds.motion.walks import observe_walk
 from idspace.kinds.options import ReadOptions
@@ -52,7 +52,7 @@ def test_a_wild_point_or_frame_is_bridged(joints, frame, frames, axis, metres, i
     wild = clean.copy()
     wild[frame : frame + frames, slice(None) if is_whole_frame else ONE_LEG[frame % 3], axis] += metres
     assert observed(wild, joints=joints).details["up"] == "y"
-    mended = cleaned(wild[:, joints], 100, pairs=np.empty((0, 2), int))
+    mended = cleaned(wild[:, joints], jolts(wild[:, joints], 100), 100, pairs=np.empty((0, 2), int))
     errors = np.abs(mended - clean[:, joints]).max(axis=(1, 2))
     assert np.nanmax(errors) < 0.01
     assert np.isnan(errors).sum() <= frames + 4  # nothing bridges a gap at either end

@@ -54,6 +54,7 @@ def inspect(arguments: Namespace) -> int:
         from idspace.report.pictures import check_picture, write_picture
 
         check_picture(arguments.picture, recordings)
+    kind = prepared(kind, recordings)
     records = inspect_recordings(recordings, kind, options, arguments.all)
     if arguments.json:
         print_json(records)
@@ -61,7 +62,7 @@ def inspect(arguments: Namespace) -> int:
         rows = [(record["recording"], kind.summary(record), record["samples"]) for record in records]
         print_table(["Recording", "Read as", "Samples"], rows, text_columns=2)
     if arguments.picture:
-        write_picture(recordings, prepared(kind, recordings), options, arguments.picture)
+        write_picture(recordings, kind, options, arguments.picture)
     done = sum(not record["error"] for record in records)
     return report_failures([(record["recording"], record["error"]) for record in records], done)
 

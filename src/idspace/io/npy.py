@@ -12,7 +12,7 @@ from idspace.io.content import read_head, wrong_content
 def open_npy(path: Path) -> Array:
     """Map the array at `path` into memory, or raise `InputError` with the true cause."""
     try:
-        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
+        return np.asarray(np.lib.format.open_memmap(str(path), mode="r"))  # it would resolve a Path, slowly
     except OSError:
         raise
     except Exception as error:  # NumPy's header parser fails in many ways on damaged bytes

@@ -6,7 +6,7 @@ from idspace.errors import Failure
 from idspace.io.recordings import Recording, Source
 from idspace.kinds.kind import Kind
 from idspace.kinds.observation import Observation
-from idspace.kinds.observing import observe_all, observe_people
+from idspace.kinds.observing import observe_all, observe_people, prepared
 from idspace.kinds.options import ReadKeywords, ReadOptions, takes_read_options
 from idspace.kinds.sources import find_recordings, settle_kind
 
@@ -33,16 +33,17 @@ def inspect(
         Further keys say where the person was seen (`box`, `start`, `end`) and how the file was read.
     """
     settled = settle_kind(kind, sources)
-    return inspect_recordings(find_recordings(sources, settled), settled, ReadOptions(**options), everyone)
+    recordings, read_options = find_recordings(sources, settled), ReadOptions(**options)
+    return inspect_recordings(recordings, prepared(settled, recordings), read_options, everyone)
 
 
 def inspect_recordings(
     recordings: list[Recording], kind: Kind[Any], options: ReadOptions, everyone: bool = False
 ) -> list[dict[str, Any]]:
-    """What `inspect` returns, for recordings that are already found."""
+    """What `inspect` returns, for recordings that are already found and a `kind` that is `prepared`."""
     if not everyone:
-        return [_record(outcome) for outcome in observe_all(recordings, kind, options)]
-    found = observe_people(recordings, kind, options)
+        return [_record(outcome) for outcome in observe_all(recordings, kind, options, is_prepared=True)]
+    found = observe_people(recordings, kind, options, is_prepared=True)
     return [_record(each) for own in found for each in ([own] if isinstance(own, Failure) else own)]
 
 

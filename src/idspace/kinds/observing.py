@@ -19,12 +19,29 @@ from idspace.work import parallel_map
 
 
 def observe_all(
-    recordings: Sequence[Recording], kind: Kind[Any], options: ReadOptions, sure: bool = True
+    recordings: Sequence[Recording],
+    kind: Kind[Any],
+    options: ReadOptions,
+    sure: bool = True,
+    is_prepared: bool = False,
 ) -> list[Observation | Failure]:
-    """For each recording, its main subject or why it has none. Unless `sure`, the likeliest one will do."""
+    """Observe the main subject of each recording.
+
+    Parameters
+    ----------
+    recordings, kind, options, is_prepared
+        As for `observe_people`.
+    sure : bool, default=True
+        Whether a recording fails if its main subject is in doubt. Otherwise the likeliest one will do.
+
+    Returns
+    -------
+    list of Observation or Failure
+        One for each recording.
+    """
     outcomes = [
         each if isinstance(each, Failure) else each[0]
-        for each in observe_people(recordings, kind, options, most=1)
+        for each in observe_people(recordings, kind, options, most=1, is_prepared=is_prepared)
     ]
     return [
         Failure(each.name, each.doubt) if sure and isinstance(each, Observation) and each.doubt else each
@@ -33,14 +50,34 @@ def observe_all(
 
 
 def observe_people(
-    recordings: Sequence[Recording], kind: Kind[Any], options: ReadOptions, most: int | None = None
+    recordings: Sequence[Recording],
+    kind: Kind[Any],
+    options: ReadOptions,
+    most: int | None = None,
+    is_prepared: bool = False,
 ) -> list[list[Observation] | Failure]:
-    """For each recording, everyone who is seen in it or the first `most`, or else why nobody is."""
+    """Observe the people in each recording.
+
+    Parameters
+    ----------
+    recordings : sequence of Recording
+    kind : Kind
+    options : ReadOptions
+    most : int, optional
+        The most people to observe in one recording, the main subject first.
+    is_prepared : bool, default=False
+        Whether `kind` is what `prepared` gave for these recordings, which then need not be studied again.
+
+    Returns
+    -------
+    list of (list of Observation) or Failure
+        For each recording, those who are seen in it, or else why nobody is.
+    """
+    if not is_prepared:
+        kind = prepared(kind, recordings)
     # Workers have a working folder of their own.
     located = [replace(each, content=each.path.absolute()) if each.path else each for each in recordings]
-    observe = partial(
-        _observe_with_notes, kind=prepared(kind, recordings), options=options.with_absolute_paths(), most=most
-    )
+    observe = partial(_observe_with_notes, kind=kind, options=options.with_absolute_paths(), most=most)
     outcomes = []
     for recording, (outcome, notes) in zip(
         recordings, parallel_map(observe, located, "Reading"), strict=True

@@ -29,18 +29,39 @@ CURVING = 0.3  # steps by which a point may leave a straight line, for each fram
 WILD_FRAME_SHARE = 0.5  # if more of its points spike, so have the fast ones, in which that does not show
 
 
-def is_jerky(positions: Array, rate: float) -> bool:
-    """Whether the points of `positions`, (frames, joints, 3) in metres, jolt as a tracker's joints do."""
-    return bool(_jolts(positions, rate).mean() > JERKY_SHARE)
+def jolts(positions: Array, rate: float) -> Array:
+    """Find where points change their velocity more suddenly than a limb can.
+
+    Parameters
+    ----------
+    positions : ndarray of shape (frames, joints, 3)
+        In metres.
+    rate : float
+        Frames a second.
+
+    Returns
+    -------
+    ndarray of bool, of shape (frames, joints)
+    """
+    has_jolt = np.zeros(positions.shape[:2], bool)
+    has_jolt[1:-1] = _lengths(np.diff(positions, 2, axis=0)) > LEAST_JOLT + LIMB_ACCELERATION / rate**2
+    return has_jolt
 
 
-def cleaned(positions: Array, rate: float, pairs: Array) -> Array:
+def is_jerky(has_jolt: Array) -> bool:
+    """Whether the `jolts` of a recording are as many as those of a tracker's joints."""
+    return bool(has_jolt.mean() > JERKY_SHARE)
+
+
+def cleaned(positions: Array, has_jolt: Array, rate: float, pairs: Array) -> Array:
     """Undo swaps, and bridge spikes as if the point had been lost there.
 
     Parameters
     ----------
     positions : ndarray of shape (frames, joints, 3)
         In metres, with NaN where a point is lost. It is changed in place.
+    has_jolt : ndarray of bool, of shape (frames, joints)
+        Their `jolts`.
     rate : float
         Frames a second.
     pairs : ndarray of shape (pairs, 2)
@@ -51,21 +72,13 @@ def cleaned(positions: Array, rate: float, pairs: Array) -> Array:
     ndarray of shape (frames, joints, 3)
         `positions`.
     """
-    has_jolt = _jolts(positions, rate)
     if not has_jolt.any():
         return positions
     _undo_swaps(positions, has_jolt, pairs, rate)
     reach = max(2, round(SPIKE_REACH * rate))
-    positions[_spikes(positions, _jolts(positions, rate), reach)] = np.nan
+    positions[_spikes(positions, jolts(positions, rate), reach)] = np.nan
     fill_gaps(positions, rate)
     return positions
-
-
-def _jolts(positions: Array, rate: float) -> Array:
-    """Which points change their velocity more suddenly than a limb can, of shape (frames, joints)."""
-    has_jolt = np.zeros(positions.shape[:2], bool)
-    has_jolt[1:-1] = _lengths(np.diff(positions, 2, axis=0)) > LEAST_JOLT + LIMB_ACCELERATION / rate**2
-    return has_jolt
 
 
 def _undo_swaps(positions: Array, has_jolt: Array, pairs: Array, rate: float) -> None:

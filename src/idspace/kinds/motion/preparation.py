@@ -8,7 +8,7 @@ from idspace.arrays import Array, runs
 from idspace.errors import InputError
 from idspace.io.motion import Motion
 from idspace.kinds.motion.axes import AXES, find_up, straighten, walker_axes
-from idspace.kinds.motion.cleaning import cleaned, is_jerky
+from idspace.kinds.motion.cleaning import cleaned, is_jerky, jolts
 from idspace.kinds.motion.joints import FEWEST_JOINTS, usable_joints, well_tracked
 from idspace.kinds.motion.passing import with_legs_passing
 from idspace.kinds.motion.sides import mirror_pairs
@@ -81,8 +81,9 @@ def prepare(motion: Motion, options: ReadOptions, tracked_share: float = WELL_TR
     """
     joints = _chosen_joints(motion, options, tracked_share)
     recorded, pairs = motion.positions[:, list(joints.values())], mirror_pairs(tuple(joints))
-    jerky = is_jerky(recorded, motion.rate)
-    recorded = cleaned(recorded, motion.rate, pairs)
+    has_jolt = jolts(recorded, motion.rate)
+    jerky = is_jerky(has_jolt)
+    recorded = cleaned(recorded, has_jolt, motion.rate, pairs)
     stretches = [each for each in tracked_stretches(recorded) if frame_count(each) >= SHORTEST_STRETCH]
     if len(joints) < FEWEST_JOINTS or not stretches:
         raise InputError(f"no gait cycle found: too few frames have {FEWEST_JOINTS} joints tracked together")

@@ -39,7 +39,10 @@ class VectorKind(Kind[Vectors]):
         lengths: Counter[int] = Counter()
         for recording in () if "length" in self.settings else recordings:
             with suppress(InputError, OSError):  # observing it will name the fault
-                lengths[_rows_of(recording).shape[1]] += 1
+                length = _rows_of(recording).shape[1]
+                lengths[length] += 1
+                if lengths[length] > len(recordings) / 2:  # the rest need not be opened
+                    break
         commonest = [length for length, count in lengths.items() if count == max(lengths.values())]
         if len(commonest) > 1:
             first, second, *_ = sorted(commonest)
