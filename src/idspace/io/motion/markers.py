@@ -89,11 +89,15 @@ def _any_axis(flags: Array) -> Array:
     return np.asarray(flags[..., 0] | flags[..., 1] | flags[..., 2])
 
 
+def box_sides(positions: Array) -> Array:
+    """The sides of the box around each frame's tracked points, of shape (frames, 3)."""
+    by_marker = np.ascontiguousarray(positions.swapaxes(0, 1))  # the first axis is reduced fastest
+    return np.asarray(np.fmax.reduce(by_marker) - np.fmin.reduce(by_marker))
+
+
 def _off_body(positions: Array) -> Array:
     """Which markers are far from the middle of their frame: (frames, markers)."""
-    by_marker = np.ascontiguousarray(positions.swapaxes(0, 1))
-    spans = np.fmax.reduce(by_marker) - np.fmin.reduce(by_marker)
-    wide = _any_axis(spans > OFF_BODY)  # medians are slow, and only these frames need one
+    wide = _any_axis(box_sides(positions) > OFF_BODY)  # medians are slow, and only these frames need one
     off_body = np.zeros(positions.shape[:2], dtype=bool)
     if wide.any():
         with warnings.catch_warnings(action="ignore"):  # about markers that are lost

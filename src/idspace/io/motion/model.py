@@ -136,9 +136,11 @@ def forward_kinematics(
     world = np.empty(rotations.shape)
     world[0] = rotations[0]
     positions = translations
-    for joint, parent in enumerate(parents):
+    has_children = set(parents.tolist())
+    for joint, parent in enumerate(parents.tolist()):
         if parent >= 0:
-            np.einsum("abf,bcf->acf", world[parent], rotations[joint], out=world[joint])
+            if bone_ends or joint in has_children:  # otherwise its turn moves nothing
+                np.einsum("abf,bcf->acf", world[parent], rotations[joint], out=world[joint])
             carrier = world[joint if bone_ends else parent]
             positions[joint] = positions[parent] + np.einsum("abf,bf->af", carrier, positions[joint])
     return positions.transpose(2, 0, 1), rotations.transpose(3, 0, 1, 2)

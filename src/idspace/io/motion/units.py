@@ -8,7 +8,7 @@ import numpy as np
 
 from idspace.arrays import Array, spread_out
 from idspace.errors import InputError
-from idspace.io.motion.markers import is_labelled, subject_of
+from idspace.io.motion.markers import box_sides, is_labelled, subject_of
 from idspace.io.motion.model import Motion
 from idspace.notes import note
 
@@ -126,8 +126,7 @@ def _poses(motion: Motion) -> Array:
 
 
 def _span(poses: Array) -> float | None:
-    sides = np.fmax.reduce(poses, axis=1) - np.fmin.reduce(poses, axis=1)
-    spans = np.fmax.reduce(sides, axis=1)
+    spans = np.fmax.reduce(box_sides(poses), axis=1)
     spans = spans[spans > 0]
     return float(np.median(spans)) if spans.size else None
 

@@ -135,14 +135,15 @@ def _without_room_markers(joints: dict[str, int], positions: Array) -> dict[str,
     """Leave out the markers that are far from the others, or that stay still while the others move."""
     frame_step = max(1, len(positions) // ROOM_TEST_FRAMES)
     sample = positions[::frame_step, list(joints.values())]
+    median = np.nanmedian if np.isnan(sample).any() else np.median  # the second is far faster
     # NumPy warns of frames and markers in which nothing is tracked, and rightly gives NaN for them.
     with warnings.catch_warnings(action="ignore"):
-        middle = np.nanmedian(sample, axis=1, keepdims=True)
-        distances = np.nanmedian(np.abs(sample - middle).max(axis=2), axis=0)
-        is_near = distances < max(REACH, REACH_IN_MEDIANS * np.nanmedian(distances))
+        middle = median(sample, axis=1, keepdims=True)
+        distances = median(np.abs(sample - middle).max(axis=2), axis=0)
+        is_near = distances < max(REACH, REACH_IN_MEDIANS * median(distances))
 
         movements = np.nanstd(sample, axis=0).sum(axis=1)
-        is_moving = movements >= LEAST_MOVEMENT_SHARE * np.nanmedian(movements)
+        is_moving = movements >= LEAST_MOVEMENT_SHARE * median(movements)
     is_on_body = is_near & is_moving
     return {key: joints[key] for key, on_body in zip(joints, is_on_body, strict=True) if on_body}
 

@@ -8,7 +8,8 @@ from idspace.arrays import Array
 def bin_means(series: Array, size: int) -> Array:
     """The mean of every `size` frames. Frames that fill no bin are left out."""
     count = len(series) // size
-    return np.asarray(series[: count * size].reshape(count, size, *series.shape[1:]).mean(axis=1))
+    frames = np.ascontiguousarray(series[: count * size])  # whole frames are then added at once
+    return np.asarray(frames.reshape(count, size, *series.shape[1:]).mean(axis=1))
 
 
 def moving_mean(series: Array, window: int) -> Array:
