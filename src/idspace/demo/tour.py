@@ -6,13 +6,11 @@ from contextlib import chdir
 from importlib.util import find_spec
 from pathlib import Path
 
-from idspace.demo.walkers import simulate
+from idspace.demo.files import WALKERS, can_film, write_files
 from idspace.errors import IdspaceError, reading
 
 MARKER = "SIMULATED.txt"
-NOTICE = "The walkers here are simulated. They show how idspace works, and say nothing about its accuracy."
-PEOPLE = [f"walker-{letter}" for letter in "abcdefgh"]
-FILMED = 4
+NOTICE = "The people here are simulated. They show how idspace works, and say nothing about its accuracy."
 REPLACED = "walks.db", "videos.db", "walk.png", "report.html"
 
 
@@ -29,22 +27,17 @@ def tour(folder: Path, run: Callable[[list[str]], int]) -> None:
     _prepare(folder)
     print(f"{NOTICE}\n$ cd {shlex.quote(str(folder))}")
     with chdir(folder):
-        for person, name in enumerate(PEOPLE):
-            for take in range(3):
-                simulate(person, take).write_bvh(Path("walks", name, f"{take + 1}.bvh"))
-        for person, name in ((0, PEOPLE[0]), (1, PEOPLE[1]), (100, "stranger")):
-            simulate(person, 9).write_bvh(Path("new", f"{name}.bvh"))
+        write_files()
         step("Enroll a folder that has a folder of BVH walks for each person.", "enroll walks.db walks")
         step("Name new walks of two of them, and of a stranger.", "identify walks.db new --top 2")
-        step("Check one claim.", f"verify walks.db {PEOPLE[0]} new/{PEOPLE[0]}.bvh")
-        if find_spec("av") and find_spec("cv2"):
-            _film()
+        step("Check one claim.", f"verify walks.db {WALKERS[0]} new/{WALKERS[0]}.bvh")
+        if can_film():
             step("The same from video.", "enroll videos.db videos", "identify videos.db new.mp4 --top 2")
         else:
             print("\nThe video step is left out: it needs the `vision` extra.")
-        compare = "evaluate walks --method default --method mmc --method mmc-paper --method preis"
+        compare = "evaluate walks --method default --method mmc-paper --method preis"
         if find_spec("matplotlib") and find_spec("jinja2"):
-            step("Draw what idspace sees.", f"inspect new/{PEOPLE[0]}.bvh --picture walk.png")
+            step("Draw what idspace sees.", f"inspect new/{WALKERS[0]}.bvh --picture walk.png")
             step("Compare methods, and write a report.", f"{compare} --report report.html")
             print(f"\nOpen {folder / 'report.html'} and {folder / 'walk.png'}.")
         else:
@@ -61,11 +54,3 @@ def _prepare(folder: Path) -> None:
         (folder / MARKER).write_text(f"{NOTICE}\nThe next demo replaces {', '.join(REPLACED)}.\n")
         for name in REPLACED:
             (folder / name).unlink(missing_ok=True)
-
-
-def _film() -> None:
-    from idspace.demo.video import filmed, walker_masks, write_video
-
-    for person, name in enumerate(PEOPLE[:FILMED]):
-        write_video(Path("videos", name, "1.mp4"), filmed(walker_masks(person, 0), seed=person))
-    write_video(Path("new.mp4"), filmed(walker_masks(0, 1), seed=FILMED))

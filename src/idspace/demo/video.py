@@ -24,6 +24,10 @@ WALKING_SPEED = 115  # centimetres a second, roughly; it only decides how long a
 ACROSS_THE_VIEW = 90  # the walker's heading, in degrees
 SEEDS_FOR_A_TAKE = 10  # Each pass is a simulated take of its own, numbered from this many times the video's.
 
+# Cropped masks, as gait data sets publish them.
+CROP_SIZE = 60, 90  # the width and height in pixels
+CROP_SECONDS = 1.6
+
 # The body, in centimetres. A bone is listed under the joint at which it ends, and is not drawn otherwise.
 HEAD_RADIUS = 11
 THICKNESS = {
@@ -80,6 +84,31 @@ def walker_masks(
             mask = np.zeros((height, width), np.uint8)
             _draw_body(mask, joints, walk.girth, pixels_per_cm)
             yield mask[:, ::-1] if is_coming_back else mask
+
+
+def cropped_masks(person: int, take: int, view: float) -> Array:
+    """Draw a walker's silhouettes from one view, with the hips kept in the middle of each frame.
+
+    Parameters
+    ----------
+    person, take : int
+        As for `idspace.demo.walkers.simulate`.
+    view : float
+        In degrees, where 0 is from the front and 90 from the side.
+
+    Returns
+    -------
+    ndarray of uint8, of shape (frames, height, width)
+    """
+    width, height = CROP_SIZE
+    pixels_per_cm = height / SCENE_HEIGHT
+    walk = simulate(person, take, CROP_SECONDS, RATE, heading=view)
+    positions = walk.positions()
+    positions[:, :, 0] += RUN_UP + width / 2 / pixels_per_cm - walk.path[:, :1]
+    masks = np.zeros((len(positions), height, width), np.uint8)
+    for mask, joints in zip(masks, positions, strict=True):
+        _draw_body(mask, joints, walk.girth, pixels_per_cm)
+    return masks
 
 
 def _draw_body(mask: Array, joints: Array, girth: float, pixels_per_cm: float) -> None:
