@@ -1,43 +1,85 @@
-"""The manual's `sh` and `python` examples run, in the demo's folder."""
+"""The manual's examples give the outputs that it shows, its reference is current, and its links work."""
 
 import re
-import shlex
+import shutil
 from contextlib import chdir
-from pathlib import Path
+from itertools import zip_longest
 
 import pytest
+from manual_examples import EXAMPLE, PAGES, ROOT, lines_agree, output_of_command, with_real_outputs
+from manual_reference import reference
 
-from idspace.cli import main
+from idspace.demo.files import write_files
 
-ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+CODE_BLOCK = re.compile(r"^```.*?^```", re.MULTILINE | re.DOTALL)
+LOCAL_LINK = re.compile(r"\]\(([\w./-]*)(?:#([\w-]+))?\)")
+PAGES_WITH_EXAMPLES = [page for page in PAGES if EXAMPLE.search(page.read_text("utf-8"))]
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def prose_of(page):
+    return CODE_BLOCK.sub("", page.read_text("utf-8"))
+
+
+def anchors_of(page):
+    """The anchors that GitHub gives the headings."""
+    headings = re.findall(r"^#+ (.+)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
 
 
 @pytest.fixture(scope="module")
-def demo(tmp_path_factory):
+def demo_files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    assert main(["demo", str(folder)]) == 0
+    with chdir(folder):
+        write_files()
     return folder
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if EXAMPLE.search(page.read_text())], ids=lambda page: page.name
-)
-def test_examples_run(demo, page, monkeypatch):
+@pytest.mark.parametrize("page", PAGES_WITH_EXAMPLES, ids=name_of)
+def test_examples_give_the_outputs_shown(page, demo_files, tmp_path, monkeypatch):
     monkeypatch.setattr("idspace.kinds._kinds", {})  # an example registers one
-    with chdir(demo):
-        for language, code in EXAMPLE.findall(page.read_text()):
-            if language == "python":
-                exec(code, {"__name__": "__main__"})
-            else:
-                assert {main(shlex.split(line)[1:]) for line in code.splitlines()} == {0}, code
+    shown = page.read_text("utf-8")
+    real = with_real_outputs(shown, shutil.copytree(demo_files, tmp_path / "demo"))
+    pairs = zip_longest(shown.splitlines(), real.splitlines(), fillvalue="")
+    differing = [pair for pair in pairs if not lines_agree(*pair)]
+    assert not differing, f"if the new output is right, run: python tools/manual_examples.py {name_of(page)}"
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files_and_headings(page):
-    for target, heading in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", page.read_text()):
-        assert (page.parent / target).exists()
-        assert not heading or f"# {heading}\n" in re.sub(
-            r"(?<=\w) ", "-", (page.parent / target).read_text().lower()
-        )
+@pytest.mark.parametrize(
+    ("shown", "real", "agree"),
+    [
+        ("1.bvh  walker-a  walker-a 0.94", "1.bvh  walker-a  walker-a 0.90", True),
+        ("mmc  100.0  100.0-100.0   0.02  13", "mmc   98.5   95.0-100.0  -0.01  13.1", True),
+        ("1.bvh  walker-a  walker-a 0.94", "1.bvh  unknown   walker-a 0.94", False),
+        ("1.bvh  walker-a  walker-a 0.94", "1.bvh  walker-a  walker-a 0.70", False),
+        ("Enrolled 24 recordings", "Enrolled 23 recordings", False),
+        ("person-01", "person-02", False),
+        ("mmc  100.0", "mmc", False),
+    ],
+)
+def test_only_decimal_numbers_and_spacing_may_differ(shown, real, agree):
+    assert lines_agree(shown, real) == agree
+
+
+def test_a_command_that_fails_is_not_taken_for_an_example(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(RuntimeError, match="gave status 2"):
+        output_of_command("idspace list missing.db")
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    stale = [name_of(page) for page, text in reference().items() if page.read_text("utf-8") != text]
+    assert not stale, "run: python tools/manual_reference.py"
+
+
+def test_links_lead_to_files_and_headings():
+    broken = []
+    for page in PAGES:
+        for file, anchor in LOCAL_LINK.findall(prose_of(page)):
+            target = page.parent / file if file else page
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                broken.append(f"{name_of(page)}: {file}#{anchor}")
+    assert not broken

@@ -65,8 +65,13 @@ def read_scores(path: str | PathLike[str], distances: bool = False) -> Scores:
     Parameters
     ----------
     path : path-like
-    distances : bool
+        The score file.
+    distances : bool, default=False
         Whether the file holds distances, which are lower for more alike. They are returned negated.
+
+    Returns
+    -------
+    Scores
 
     Raises
     ------
