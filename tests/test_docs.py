@@ -53,6 +53,7 @@ def test_examples_give_the_outputs_shown(page, demo_files, tmp_path, monkeypatch
     [
         ("1.bvh  walker-a  walker-a 0.94", "1.bvh  walker-a  walker-a 0.90", True),
         ("mmc  100.0  100.0-100.0   0.02  13", "mmc   98.5   95.0-100.0  -0.01  13.1", True),
+        ("183x182 at 511, 122", "183x183 at 510, 122", True),
         ("1.bvh  walker-a  walker-a 0.94", "1.bvh  unknown   walker-a 0.94", False),
         ("1.bvh  walker-a  walker-a 0.94", "1.bvh  walker-a  walker-a 0.70", False),
         ("Enrolled 24 recordings", "Enrolled 23 recordings", False),
@@ -60,7 +61,7 @@ def test_examples_give_the_outputs_shown(page, demo_files, tmp_path, monkeypatch
         ("mmc  100.0", "mmc", False),
     ],
 )
-def test_only_decimal_numbers_and_spacing_may_differ(shown, real, agree):
+def test_numbers_may_differ_a_little_but_not_words_or_counts(shown, real, agree):
     assert lines_agree(shown, real) == agree
 
 

@@ -19,6 +19,7 @@ import re
 import shlex
 import shutil
 import sys
+import warnings
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -37,11 +38,13 @@ EXAMPLE = re.compile(
     re.MULTILINE | re.DOTALL,
 )
 PICTURE = re.compile(r"!\[[^]]*\]\(([^)]+)\)")
-NUMBER = re.compile(r"((?<![\w.])-?\d+(?:\.\d+)?)")
+NUMBER = re.compile(r"((?<![\d.])-?\d+(?:\.\d+)?)")
 
 # A decimal number may differ by the larger of these, since it depends on the machine and the libraries.
 RELATIVE_TOLERANCE = 0.1
 TOLERANCE_IN_LAST_DIGIT = 15
+# A whole number may differ by this share. That holds counts under 50 exact, and lets a box move by a pixel.
+WHOLE_NUMBER_TOLERANCE = 0.02
 
 
 def with_real_outputs(text: str, folder: Path) -> str:
@@ -68,7 +71,11 @@ def output_of_command(command: str) -> str:
     program, *arguments = shlex.split(line)
     if program != "idspace":
         raise ValueError(f"an example can run only idspace: {command}")
-    with redirect_stdout(io.StringIO()) as output, redirect_stderr(output):
+    with redirect_stdout(io.StringIO()) as output, redirect_stderr(output), warnings.catch_warnings():
+        # pytest shows these, but Python hides them from a user.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        warnings.simplefilter("ignore", PendingDeprecationWarning)
+        warnings.simplefilter("ignore", ResourceWarning)
         status = run_idspace(arguments)
     if status != int(shown_status or 0):
         raise RuntimeError(f"{command} gave status {status}:\n{output.getvalue()}")
@@ -76,7 +83,7 @@ def output_of_command(command: str) -> str:
 
 
 def lines_agree(shown: str, real: str) -> bool:
-    """Whether two lines have the same words and whole numbers, and about the same decimal numbers."""
+    """Whether two lines have the same words, and about the same numbers."""
     shown_parts, real_parts = NUMBER.split(shown), NUMBER.split(real)
     shown_words, real_words = ([text.split() for text in parts[::2]] for parts in (shown_parts, real_parts))
     return shown_words == real_words and all(map(numbers_agree, shown_parts[1::2], real_parts[1::2]))
@@ -85,7 +92,7 @@ def lines_agree(shown: str, real: str) -> bool:
 def numbers_agree(shown: str, real: str) -> bool:
     decimals = max(len(number.partition(".")[2]) for number in (shown, real))
     if not decimals:
-        return shown == real
+        return math.isclose(int(shown), int(real), rel_tol=WHOLE_NUMBER_TOLERANCE)
     tolerance = TOLERANCE_IN_LAST_DIGIT / 10**decimals
     return math.isclose(float(shown), float(real), rel_tol=RELATIVE_TOLERANCE, abs_tol=tolerance)
 

@@ -52,10 +52,7 @@ PAGES = {
         + names_in("idspace.features"),
     ),
     "io.md": ("Reading and writing files", names_in("idspace.io") + names_in("idspace.io.scores", "Scores")),
-    "kinds.md": (
-        "Kinds of recording, and methods",
-        names_in("idspace.kinds") + names_in("idspace.recognition", "Method", "parse_method"),
-    ),
+    "kinds.md": ("Kinds of recording", names_in("idspace.kinds")),
 }
 
 
