@@ -18,6 +18,7 @@ SHARP_DETAIL = 0.027
 LEAST_LEG_CONTRAST = 0.2  # in the lower half, a gap in the body is filled only above this contrast
 
 THREE_ROWS = np.ones((3, 1), np.uint8)
+VECTOR_PIXELS = 32  # OpenCV filters rows twice as fast if their length is a multiple of this
 
 
 class _KernelSide(NamedTuple):
@@ -92,6 +93,8 @@ def _unlike_shadow(contrast: Array) -> Array:
 def _closed(mask: Array, rows: int, columns: int) -> Array:
     """Morphological closing with a rectangle."""
     # Without empty columns at the sides, the gap between the body and the border would be closed too.
-    padded = cv2.copyMakeBorder(mask, 0, 0, columns, columns, cv2.BORDER_CONSTANT)
+    width = mask.shape[1]
+    filler = -(width + 2 * columns) % VECTOR_PIXELS
+    padded = cv2.copyMakeBorder(mask, 0, 0, columns, columns + filler, cv2.BORDER_CONSTANT)
     closed = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((rows, columns), np.uint8))
-    return closed[:, columns:-columns]
+    return closed[:, columns : columns + width]
