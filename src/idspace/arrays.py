@@ -1,6 +1,7 @@
 """The array type, and the few array helpers that every layer shares."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
@@ -66,7 +67,7 @@ def group_members(groups: Array, order: Array | None = None) -> list[Array]:
         order = np.arange(len(groups))
     by_group = order[np.argsort(groups[order], kind="stable")]
     _, group_starts = np.unique(groups[by_group], return_index=True)
-    return np.split(by_group, group_starts[1:])
+    return [by_group[start:stop] for start, stop in pairwise([*group_starts.tolist(), len(by_group)])]
 
 
 def group_means(rows: Array, groups: Array) -> Array:
@@ -106,7 +107,7 @@ def owners(parts: Iterable[Array]) -> Array:
     return np.repeat(np.arange(len(sizes)), sizes)
 
 
-def split_like(rows: Array, parts: Sequence[Array]) -> list[Array]:
+def split_like(rows: Array, parts: Sequence[Sized]) -> list[Array]:
     """Undo a concatenation, by cutting rows into pieces that are as long as the parts.
 
     Parameters
@@ -120,8 +121,8 @@ def split_like(rows: Array, parts: Sequence[Array]) -> list[Array]:
     list of ndarray
         A view of `rows` for each part.
     """
-    part_ends = np.cumsum([len(part) for part in parts])
-    return np.split(rows, part_ends[:-1])
+    bounds = accumulate(map(len, parts), initial=0)
+    return [rows[start:stop] for start, stop in pairwise(bounds)]
 
 
 def batches(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:

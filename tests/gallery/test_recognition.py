@@ -131,7 +131,7 @@ def test_a_recording_that_looks_like_someone_else_is_pointed_out(gallery, walks,
 
 
 def test_a_gallery_of_few_people_and_many_samples_retrains_for_a_newcomer(gallery, walks, monkeypatch):
-    monkeypatch.setattr("idspace.recognition.training_set.MOST_SAMPLES", 10)
+    monkeypatch.setattr("idspace.recognition.training_subset.MOST_SAMPLES", 10)
     gallery.train()
     gallery.enroll(walks.strangers / "s100", person="newcomer")
     assert {result.person for result in gallery.identify(walks.strangers)} == {"newcomer", None}
@@ -139,7 +139,7 @@ def test_a_gallery_of_few_people_and_many_samples_retrains_for_a_newcomer(galler
 
 
 def test_a_large_gallery_keeps_its_model_until_it_must_retrain(tmp_path, monkeypatch):
-    monkeypatch.setattr("idspace.recognition.training_set.MOST_PEOPLE", 20)
+    monkeypatch.setattr("idspace.recognition.training_subset.MOST_PEOPLE", 20)
     monkeypatch.setattr("idspace.recognition.calibration.ENOUGH_UNSEEN", 20)
     people = {f"p{n}": n for n in range(70)}
     folder, new = write_walks(tmp_path / "known", people, [0]), write_walks(tmp_path / "new", people, [1])

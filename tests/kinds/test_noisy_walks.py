@@ -1,5 +1,7 @@
 """Walks as depth cameras, pose trackers and poor marker sets give them."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from helpers import markers, stacked
@@ -9,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from idspace import Gallery, InputError
 from idspace.io import Motion
-from idspace.kinds.motion.build import build_of, pair_indices
+from idspace.kinds.motion.build import build_of
 from idspace.kinds.motion.cleaning import cleaned, jolts
 from idspace.kinds.motion.default_features import MovementAndBuild
 from idspace.kinds.motion.walks import observe_walk
@@ -115,7 +117,7 @@ def test_the_build_is_each_pairs_distance_whatever_a_few_frames_say():
     positions = walk(30)
     positions[::10] += np.random.default_rng(0).normal(0, 0.3, positions[::10].shape)
     knee, foot, _ = LEGS[0]
-    (pair,) = pair_indices(np.array([knee, foot]), len(NAMES))
+    pair = list(combinations(range(len(NAMES)), 2)).index((knee, foot))
     assert build_of(positions)[:, pair] == pytest.approx(
         np.linalg.norm(positions[1, knee] - positions[1, foot]), abs=1e-4
     )

@@ -117,7 +117,8 @@ class Contents:
         row = self.store.write(
             Row(0, name, person, site, observation.size, *digests, False, observation.layout)
         )
-        self.store.put("samples", row.id, pack(observation.samples.to_arrays(), compress=True))
+        samples = observation.samples
+        self.store.put("samples", row.id, pack(samples.to_arrays(), compress=samples.COMPRESSIBLE))
         return StoredObservation(row, self)
 
     @property

@@ -73,7 +73,7 @@ def connect(path: Path, in_memory: bool = False) -> Iterator[Database]:
     address = f"{path.absolute().as_uri()}?mode=rw"
     try:
         with ExitStack() as opened:
-            connection = sqlite3.connect(address, WAIT_AT_A_TIME, isolation_level=None, uri=True)
+            connection = sqlite3.connect(address, timeout=WAIT_AT_A_TIME, isolation_level=None, uri=True)
             opened.callback(connection.close)
             if in_memory:
                 original, connection = connection, sqlite3.connect(":memory:", isolation_level=None)

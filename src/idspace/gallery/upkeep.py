@@ -7,7 +7,7 @@ from idspace.errors import IdspaceError
 from idspace.gallery.contents import Contents, StoredObservation
 from idspace.kinds.observation import Layout
 from idspace.notes import note
-from idspace.recognition import training_set
+from idspace.recognition import training_subset
 from idspace.recognition.blocks import BlockCache
 from idspace.recognition.lookalikes import alike_under, held_out_mistakes, mistaken_for
 from idspace.recognition.model import Model
@@ -79,8 +79,8 @@ def retrain(contents: Contents, added: Sequence[StoredObservation] = ()) -> None
 
     enrolled = [each for each in observations if each.person is not None]
     is_large = (
-        len({each.person for each in enrolled}) > training_set.MOST_PEOPLE
-        or sum(each.size for each in enrolled) > training_set.MOST_SAMPLES
+        len({each.person for each in enrolled}) > training_subset.MOST_PEOPLE
+        or sum(each.size for each in enrolled) > training_subset.MOST_SAMPLES
     )
     contents.store.set("large", is_large)
 
@@ -101,7 +101,7 @@ def _must_retrain(
         return True
     # A model of few people has no directions to spare for one whom it has not seen.
     has_newcomer = any(not any(row.trained for row in store.rows_of(person)) for person in people)
-    return has_newcomer and len(store.people()) <= training_set.MOST_PEOPLE
+    return has_newcomer and len(store.people()) <= training_subset.MOST_PEOPLE
 
 
 def _update_references(

@@ -29,6 +29,9 @@ class Features(ABC, Generic[SamplesT]):
         Whether the features are in different units, so that a method with no subspace must standardise them.
     pools : bool
         Whether a block has one row for all the samples of an observation, and not a row for each.
+    is_row_wise : bool
+        Whether each sample gives one row, which depends on that sample alone. The samples of several
+        observations are then given to `blocks` at once, which is faster.
     subspace_parameters : mapping
         What suits these features, for every estimator that has such a parameter.
     has_known_scores : bool
@@ -40,6 +43,7 @@ class Features(ABC, Generic[SamplesT]):
 
     standardise: ClassVar[bool] = False
     pools: ClassVar[bool] = False
+    is_row_wise: ClassVar[bool] = False
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": 0.02, "whiten_between": 0.2}
     has_known_scores: ClassVar[bool] = True
     distrust: ClassVar[float] = 0

@@ -1,7 +1,7 @@
 """An observation is one person seen in a recording: their samples, and where they were seen."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, ClassVar, Protocol, Self, TypeAlias
@@ -19,10 +19,12 @@ class Samples:
     """What a gallery keeps of an observation: gait cycles, silhouette steps, a face.
 
     A kind subclasses this as a frozen dataclass whose fields are all arrays. Each has one entry for each
-    sample along its first axis, except for the fields that `SHARED` names.
+    sample along its first axis, except for the fields that `SHARED` names. A gallery compresses
+    samples that are `COMPRESSIBLE`, as masks are. Other data would only be slower to read.
     """
 
     SHARED: ClassVar[tuple[str, ...]] = ()
+    COMPRESSIBLE: ClassVar[bool] = False
 
     def __len__(self) -> int:
         return len(next(iter(self._by_sample().values())))
@@ -39,6 +41,19 @@ class Samples:
             replace(self, **{name: array[index : index + 1] for name, array in arrays.items()})
             for index in range(len(self))
         ]
+
+    @classmethod
+    def joined(cls, several: Sequence[Self]) -> Self:
+        """The samples of `several` in a row, with the shared fields of the first. Their shapes must agree."""
+        names = several[0]._by_sample()
+        return replace(
+            several[0], **{name: np.concatenate([getattr(each, name) for each in several]) for name in names}
+        )
+
+    @property
+    def sample_shapes(self) -> tuple[tuple[int, ...], ...]:
+        """The shape of one sample in each field."""
+        return tuple(array.shape[1:] for array in self._by_sample().values())
 
     def to_arrays(self) -> Arrays:
         """The fields by name, which the constructor takes back."""

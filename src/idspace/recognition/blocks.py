@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import chain
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from idspace.arrays import Array, batches
+from idspace.arrays import Array, batches, split_like
 from idspace.kinds.features import Features
 from idspace.kinds.observation import AnyObservation, Samples
 from idspace.work import parallel_map
 
 Blocks: TypeAlias = list[Array]  # for each block of the features, float32 of shape (samples, size)
 BATCH = 1_000  # observations whose blocks are computed at once
+SAMPLES_AT_ONCE = 32  # enough to spread the cost of each NumPy call, and few enough to stay in cache
 MOST_CACHED_BYTES = 2 * 2**30  # a third of the memory that a laptop has to spare
 
 
@@ -20,7 +22,7 @@ class BlockCache:
     """Keeps the blocks that it computes, up to a bound, for the folds and methods that need them again."""
 
     def __init__(self, most_bytes: int = MOST_CACHED_BYTES) -> None:
-        self._kept: dict[tuple[Callable[..., Blocks], str, str], Blocks] = {}
+        self._kept: dict[tuple[Callable[..., list[Blocks]], str, str], Blocks] = {}
         self._room = most_bytes
 
     def blocks(self, features: Features[Any], observations: Sequence[AnyObservation]) -> list[Blocks]:
@@ -38,12 +40,16 @@ class BlockCache:
                 self.blocks(features, batch)
 
     def _get(
-        self, compute: Callable[..., Blocks], features: Features[Any], observations: Sequence[AnyObservation]
+        self,
+        compute: Callable[..., list[Blocks]],
+        features: Features[Any],
+        observations: Sequence[AnyObservation],
     ) -> list[Blocks]:
         keys = [(compute, features.fingerprint, observation.digest) for observation in observations]
         missing = {key: each for key, each in zip(keys, observations, strict=True) if key not in self._kept}
         samples = [observation.samples for observation in missing.values()]
-        fresh = dict(zip(missing, parallel_map(partial(compute, features), samples, "Features"), strict=True))
+        computed = parallel_map(partial(compute, features), _small_batches(samples), "Features")
+        fresh = dict(zip(missing, chain.from_iterable(computed), strict=True))
         for key, blocks in fresh.items():
             self._room -= sum(block.nbytes for block in blocks)
             if self._room >= 0:
@@ -51,10 +57,29 @@ class BlockCache:
         return [fresh[key] if key in fresh else self._kept[key] for key in keys]
 
 
-def _blocks(features: Features[Any], samples: Samples) -> Blocks:
-    return [np.asarray(block, np.float32) for block in features.blocks(samples)]
+def _small_batches(observed: Sequence[Samples]) -> list[list[Samples]]:
+    """Runs of observations that have about `SAMPLES_AT_ONCE` samples between them."""
+    runs: list[list[Samples]] = []
+    room = 0
+    for samples in observed:
+        if room <= 0:
+            runs.append([])
+            room = SAMPLES_AT_ONCE
+        runs[-1].append(samples)
+        room -= len(samples)
+    return runs
 
 
-def _augmented_blocks(features: Features[Any], samples: Samples) -> Blocks:
-    copies = features.augmented(samples)
-    return [] if copies is None else _blocks(features, copies)
+def _blocks(features: Features[Any], batch: list[Samples]) -> list[Blocks]:
+    def blocks_of(samples: Samples) -> Blocks:
+        return [np.asarray(block, np.float32) for block in features.blocks(samples)]
+
+    if not features.is_row_wise or len({samples.sample_shapes for samples in batch}) > 1:
+        return [blocks_of(samples) for samples in batch]
+    by_block = [split_like(block, batch) for block in blocks_of(Samples.joined(batch))]
+    return [list(blocks) for blocks in zip(*by_block, strict=True)]
+
+
+def _augmented_blocks(features: Features[Any], batch: list[Samples]) -> list[Blocks]:
+    all_copies = map(features.augmented, batch)
+    return [[] if copies is None else _blocks(features, [copies])[0] for copies in all_copies]

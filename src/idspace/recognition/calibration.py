@@ -1,6 +1,5 @@
 """Measuring impostor scores. Only people whom a model was not trained on score as strangers do."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,13 +12,14 @@ from idspace.recognition.folds import Folds
 from idspace.recognition.model import Model
 from idspace.recognition.references import MOST_SCORES, References
 from idspace.recognition.thresholds import fit_tail
-from idspace.recognition.training_set import ObservationT
+from idspace.recognition.training_subset import ObservationT
 from idspace.work import tracked
 
 FOLDS = 5
 FEWEST_PEOPLE = 3  # a fold must leave two people to train on
 MOST_PROBES = 10  # of one person, so that nobody's scores outweigh the others'
-# This many people, whom a model was not trained on, give enough scores. More folds would add little.
+ENOUGH_LEFT_OUT = 100  # people; further folds would hardly move the threshold
+# Enrolled people who were not trained on: this many give more scores than the folds would.
 ENOUGH_UNSEEN = 200
 MOST_UNSEEN = 5_000
 
@@ -41,9 +41,7 @@ def held_out_scores(folds: Folds) -> tuple[Array, int]:
     """Leave people out of training in turn. Returns their scores against the others, and their number."""
     people = folds.people
     count = min(FOLDS, len(people)) if len(people) >= FEWEST_PEOPLE else 0
-    groups = [people[first::count] for first in range(count)][
-        : math.ceil(FOLDS * ENOUGH_UNSEEN / len(people))
-    ]
+    groups = [people[first::count] for first in range(count)][: round(FOLDS * ENOUGH_LEFT_OUT / len(people))]
     scores = [np.empty(0)]
     for group in tracked(groups, "Calibrating"):
         if fold := folds.without(np.concatenate(group)):

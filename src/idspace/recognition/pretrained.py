@@ -24,7 +24,7 @@ from idspace.recognition.calibration import impostor_scores
 from idspace.recognition.model import Model
 from idspace.recognition.references import References
 from idspace.recognition.thresholds import ImpostorTail, fit_pretrained_tail
-from idspace.recognition.training_set import ObservationT
+from idspace.recognition.training_subset import ObservationT
 
 FORMAT_VERSION = 1
 MOST_PROBED = 500  # enrolled observations, whose scores against the other people set a gallery's threshold

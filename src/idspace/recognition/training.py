@@ -10,7 +10,7 @@ import numpy as np
 from idspace.arrays import Array, spread_out
 from idspace.errors import IdspaceError
 from idspace.kinds.features import Features
-from idspace.kinds.observation import AnyObservation, Layout
+from idspace.kinds.observation import AnyObservation, Layout, Observation
 from idspace.recognition.block_fitting import BlockFitter, block_fitter
 from idspace.recognition.block_weights import held_out_weights
 from idspace.recognition.blocks import BlockCache
@@ -25,8 +25,8 @@ from idspace.recognition.selection import Selection
 from idspace.recognition.training_set import (
     MOST_UNLABELLED,
     TrainingSet,
-    training_subset,
 )
+from idspace.recognition.training_subset import training_subset
 from idspace.subspace.kernels import Scaling
 from idspace.subspace.projection import Projection
 
@@ -92,9 +92,14 @@ def train(
     unlabelled = [each for each in observations if each.person is None and method.is_semi_supervised]
     unlabelled = [unlabelled[index] for index in spread_out(len(unlabelled), MOST_UNLABELLED)]
     if method.features.learns:
+        # A gallery would otherwise read each member's samples twice.
+        members = [Observation(each.samples, person=each.person) for each in members]
         method = replace(method, features=method.features.fit([each.samples for each in members], layout))
 
-    training_set = TrainingSet(method.features, members, unlabelled, cache)
+    # The papers match single samples, so they train on those. The cosine matcher compares means.
+    training_set = TrainingSet(
+        method.features, members, unlabelled, cache, pooled=isinstance(method.matcher, CosineMatcher)
+    )
     trainer = Trainer(method, layout, training_set)
     folds = Folds(members, training_set.blocks, trainer.fit)
     trained_on = frozenset(each.digest for each in (*members, *unlabelled))

@@ -1,57 +1,53 @@
-"""What a subspace is trained on: a bounded share of the observations, and augmented copies of some."""
+"""The rows that a subspace is trained on: those of the observations, and augmented copies of some."""
 
-from collections.abc import Sequence
-from typing import Any, TypeVar
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
-from idspace.arrays import Array, group_means, group_members, owners, spread_out
+from idspace.arrays import Array, group_members, split_like, spread_out
 from idspace.kinds.features import Features
 from idspace.kinds.observation import AnyObservation
 from idspace.recognition.blocks import BlockCache, Blocks
 from idspace.recognition.likeness import usual_likeness
 from idspace.recognition.matchers import BlockModel, Matcher
-from idspace.recognition.parts import Parts, by_block
+from idspace.recognition.parts import by_block
 from idspace.recognition.selection import Selection, Shift
+from idspace.recognition.training_subset import MOST_SAMPLES
 
-ObservationT = TypeVar("ObservationT", bound=AnyObservation)
-
-# These bound the time of a fit, which grows with the square of the rows, to a few seconds a block.
-MOST_PEOPLE = 500
-MOST_SAMPLES = 4_000
+# These bound the time of a fit, which grows with the square of the rows.
 MOST_UNLABELLED = 1_000
 MOST_ROWS_WITH_COPIES = 2_500
 # On the sets of docs/results.md, a person with more recordings than this gains nothing from copies.
 FEW_RECORDINGS = 8
+# Long feature vectors get fewer rows, so that the Gram matrix takes about this many multiplications. On
+# people 1-74 of `casia-b`, averaging the steps of a recording down to that many rows costs no accuracy.
+USUAL_PRODUCTS = 20 * 10**9
+FEWEST_ROWS = 3  # of a person, to show how their samples vary
 UNLABELLED = -1
 
 
-def training_subset(observations: Sequence[ObservationT], features: Features[Any]) -> list[ObservationT]:
-    """The observations to train on: all of them, or a bounded share of a large gallery.
+@dataclass(frozen=True)
+class _Part:
+    """The rows of one observation, or of its augmented copies."""
 
-    Their digests order them, so that the model does not depend on the order of enrollment.
-    """
+    blocks: Blocks
+    label: int
+    observation: int  # its index; the unlabelled ones follow the labelled ones
+    mixing: Array | None = None  # turns each block into fewer rows, if it has too many
+    is_copies: bool = False
 
-    def rows(observation: AnyObservation) -> int:
-        return 1 if features.pools else observation.size
-
-    by_person: dict[str | None, list[ObservationT]] = {}
-    for observation in sorted(observations, key=lambda each: each.digest):
-        by_person.setdefault(observation.person, []).append(observation)
-    people = list(by_person.values())[:MOST_PEOPLE]
-    everything = [observation for own in people for observation in own]
-    if sum(map(rows, everything)) <= MOST_SAMPLES:
-        return everything
-
-    chosen = []
-    for own in people:
-        within_share = np.cumsum([rows(observation) for observation in own]) <= MOST_SAMPLES / len(people)
-        chosen += own[: max(2, int(within_share.sum()))]  # two, to show how recordings differ
-    return chosen
+    def __len__(self) -> int:
+        return len(self.blocks[0] if self.mixing is None else self.mixing)
 
 
 class TrainingSet:
     """The rows of labelled `observations`, of their augmented copies, and of `unlabelled` observations.
+
+    Where the samples are too many, some are passed over. If `pooled`, neighbouring ones are averaged instead.
 
     Attributes
     ----------
@@ -67,44 +63,56 @@ class TrainingSet:
         observations: Sequence[AnyObservation],
         unlabelled: Sequence[AnyObservation],
         cache: BlockCache,
+        pooled: bool = False,
     ) -> None:
         self._features = features
         self._people = np.unique([str(each.person) for each in observations], return_inverse=True)[1]
-        labelled = cache.blocks(features, observations)
+        labelled, others = cache.blocks(features, observations), cache.blocks(features, unlabelled)
         self.blocks = by_block(labelled)
-        self._labelled = _thinned(labelled, MOST_SAMPLES)
-        self._unlabelled = _thinned(cache.blocks(features, unlabelled), MOST_UNLABELLED)
-        (first_copies,) = cache.augmented(features, observations[:1])
-        self._originals = self._worth_copying(len(first_copies[0])) if first_copies else []
-        self._copies = cache.augmented(features, [observations[index] for index in self._originals])
+        self._unlabelled_count = len(others)
 
-        # A part is the rows of one observation, or the copies of one. The rows are sorted by person.
-        count = len(observations)
-        part_groups = np.array([*range(count), *self._originals, *range(count, count + len(unlabelled))])
-        part_labels = np.concatenate([self._people, np.full(len(unlabelled), UNLABELLED)])[part_groups]
-        self._order = np.lexsort([part_labels, part_labels == UNLABELLED])
-        self._parts = [*self._labelled, *self._copies, *self._unlabelled]
-        part_of_row = self._order[owners(self._parts[part][0] for part in self._order)]
-        self.labels, self._groups = part_labels[part_of_row], part_groups[part_of_row]
-        self._is_copy = (part_of_row >= count) & (self.labels != UNLABELLED)
+        if pooled:
+            feature_count = sum(block.shape[1] for block in labelled[0])
+            usual_rows = min(MOST_SAMPLES, math.isqrt(USUAL_PRODUCTS // feature_count))
+            fewest_each = math.ceil(FEWEST_ROWS * (self._people.max() + 1) / len(labelled))
+            mixings = _mixings(labelled, _run_averager, usual_rows, fewest_each)
+        else:
+            usual_rows = MOST_SAMPLES
+            mixings = _mixings(labelled, _row_picker, usual_rows)
+        parts = list(map(_Part, labelled, self._people.tolist(), range(len(labelled)), mixings))
+        parts += self._augmented(observations, cache, usual_rows)
+        parts.sort(key=lambda part: part.label)
+        for index, mixing in enumerate(_mixings(others, _row_picker, MOST_UNLABELLED)):
+            parts.append(_Part(others[index], UNLABELLED, len(labelled) + index, mixing))
+
+        self._parts = parts
+        sizes = list(map(len, parts))
+        self.labels = np.repeat([part.label for part in parts], sizes)
+        self._groups = np.repeat([part.observation for part in parts], sizes)
+        self._is_copy = np.repeat([part.is_copies for part in parts], sizes)
+        self._has_copies = self._is_copy.any()
 
     def rows(self, index: int) -> Array:
         """The training rows of one block, as a new array."""
-        parts = [blocks[index] for blocks in self._parts]
-        if self._copies:
-            # Centre the copies on the person's mean, so that they add within-person variation without
-            # pulling that mean toward the observation that they were made from.
-            observation_means = Parts(parts[: len(self._labelled)]).means
-            person_means = group_means(observation_means, self._people)
-            for part, original in enumerate(self._originals, len(self._labelled)):
-                parts[part] = parts[part] + (
-                    person_means[self._people[original]] - observation_means[original]
+        rows = np.empty((len(self.labels), self._parts[0].blocks[index].shape[1]), np.float32)
+        means: dict[int, Array] = {}  # by observation; a person's own rows come before their copies
+        for part, place in zip(self._parts, split_like(rows, self._parts), strict=True):
+            if part.is_copies:
+                # Centre the copies on the person's mean, so that they add within-person variation without
+                # pulling that mean toward the observation that they were made from.
+                person_mean = np.mean(
+                    [means[own] for own in np.flatnonzero(self._people == part.label)], axis=0
                 )
-        return np.concatenate([parts[part] for part in self._order])
+                np.add(part.blocks[index], person_mean - means[part.observation], out=place)
+                continue
+            place[:] = part.blocks[index] if part.mixing is None else part.mixing @ part.blocks[index]
+            if self._has_copies:
+                means[part.observation] = place.mean(axis=0)
+        return rows
 
     def selection(self, is_kept: Array) -> Selection:
         """The rows that are left with only some of the labelled observations, and all unlabelled ones."""
-        has_row = np.concatenate([is_kept, np.ones(len(self._unlabelled), bool)])[self._groups]
+        has_row = np.concatenate([is_kept, np.ones(self._unlabelled_count, bool)])[self._groups]
         kept = np.flatnonzero(has_row)
         labels = self.labels[kept]
         numbers = np.where(
@@ -136,20 +144,44 @@ class TrainingSet:
         likeness = 0 if self._features.has_known_scores else usual_likeness(means, self._people[kept])
         return matcher.ready_block(means.shape[1], weight, likeness)
 
-    def _worth_copying(self, copies_of_each: int) -> list[int]:
-        """The observations to make copies of: as many of each person as there is room for."""
+    def _augmented(
+        self, observations: Sequence[AnyObservation], cache: BlockCache, usual_rows: int
+    ) -> list[_Part]:
+        """The copies of as many of each person's observations as there is room for."""
         people = group_members(self._people)
-        if len(people) == 1:
+        (first_copies,) = cache.augmented(self._features, observations[:1])
+        if len(people) == 1 or not first_copies:
             return []
-        room = MOST_ROWS_WITH_COPIES - sum(len(blocks[0]) for blocks in self._labelled)
-        each = max(0, room // (len(people) * copies_of_each))
+        room = MOST_ROWS_WITH_COPIES - sum(map(len, self.blocks[0].parts))
+        rows_for_one_each = len(people) * len(first_copies[0])
+        each = max(0, min(room, max(usual_rows, rows_for_one_each)) // rows_for_one_each)
         few = [own for own in people if len(own) <= FEW_RECORDINGS]
-        return [int(index) for own in few for index in own[spread_out(len(own), each)]]
+        originals = [int(index) for own in few for index in own[spread_out(len(own), each)]]
+        copies = cache.augmented(self._features, [observations[index] for index in originals])
+        return [
+            _Part(blocks, int(self._people[index]), index, is_copies=True)
+            for index, blocks in zip(originals, copies, strict=True)
+        ]
 
 
-def _thinned(observations: list[Blocks], most_rows: int) -> list[Blocks]:
-    """With fewer samples of each observation, if they have over `most_rows` in all."""
-    if sum(len(blocks[0]) for blocks in observations) <= most_rows:
-        return observations
-    each = max(1, most_rows // len(observations))
-    return [[block[spread_out(len(block), each)] for block in blocks] for blocks in observations]
+def _mixings(
+    observations: list[Blocks], mixing: Callable[[int, int], Array], most_rows: int, fewest_each: int = 1
+) -> list[Array | None]:
+    """For each observation, what brings it down to its share of `most_rows`, if they have more in all."""
+    sizes = [len(blocks[0]) for blocks in observations]
+    if sum(sizes) <= most_rows:
+        return [None] * len(sizes)
+    each = max(fewest_each, most_rows // len(sizes))
+    return [mixing(size, each) if size > each else None for size in sizes]
+
+
+@lru_cache(maxsize=256)
+def _run_averager(samples: int, rows: int) -> Array:
+    """The matrix that averages runs of neighbouring samples, of about equal lengths."""
+    is_in_run = np.arange(rows)[:, None] == np.arange(samples) * rows // samples
+    return np.asarray(is_in_run / is_in_run.sum(axis=1, keepdims=True), np.float32)
+
+
+def _row_picker(samples: int, rows: int) -> Array:
+    """The matrix that picks samples, spread evenly."""
+    return np.asarray(spread_out(samples, rows)[:, None] == np.arange(samples), np.float32)

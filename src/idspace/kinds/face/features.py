@@ -39,6 +39,7 @@ class SymmetricGabor(Features[Faces]):
     """
 
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": RIDGE, "whiten_between": WHITEN_BETWEEN}
+    is_row_wise = True
 
     scales: int = 5
     orientations: int = 8

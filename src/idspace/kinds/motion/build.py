@@ -1,8 +1,11 @@
 """The body's build: the distances between every two joints. It needs no cycle, so every frame counts."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from idspace.arrays import Array, spread_out
+from idspace.kinds.observation import Layout
 
 # A distance is summed up by its quartiles, which do not mind a tracker's slips. The median is the build, and
 # the other two add how the distance varies.
@@ -41,15 +44,29 @@ def distance_quantiles(poses: Array) -> Array:
     ndarray of shape (..., quantiles, pairs)
         As float32. The pairs are in the order of `np.triu_indices(joints, 1)`.
     """
-    first, second = np.triu_indices(poses.shape[-2], 1)
+    first, second = _pairs(poses.shape[-2])
     paths = np.ascontiguousarray(np.moveaxis(poses, -3, -1), np.float32)  # frames last, which sorts fastest
-    squares = np.square(paths[..., first, :, :] - paths[..., second, :, :]).sum(axis=-2)
+    offsets = paths.take(first, axis=-3)
+    offsets -= paths.take(second, axis=-3)
+    squares = np.square(offsets, out=offsets).sum(axis=-2)
     squares.sort()
     ranks = np.rint(np.multiply(QUANTILES, squares.shape[-1] - 1)).astype(int)
     return np.asarray(np.sqrt(squares[..., ranks]).swapaxes(-1, -2))
 
 
-def pair_indices(joints: Array, count: int) -> Array:
+@lru_cache(maxsize=16)
+def common_pairs(first: Layout, second: Layout) -> tuple[Array, Array]:
+    """The places of the pairs of joints that two sorted layouts share, among all the pairs of each."""
+    _, in_first, in_second = np.intersect1d(first, second, return_indices=True)
+    return _pair_indices(in_first, len(first)), _pair_indices(in_second, len(second))
+
+
+def _pair_indices(joints: Array, count: int) -> Array:
     """The places of the pairs among some rising `joints`, in the order of all the pairs of `count` joints."""
-    first, second = (joints[indices] for indices in np.triu_indices(len(joints), 1))
+    first, second = (joints[indices] for indices in _pairs(len(joints)))
     return np.asarray(first * (2 * count - first - 1) // 2 + second - first - 1)
+
+
+@lru_cache(maxsize=16)
+def _pairs(count: int) -> tuple[Array, ...]:
+    return np.triu_indices(count, 1)

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from statistics import median
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from idspace.arrays import Array, flat, spread_out, unit
 from idspace.kinds.motion.axes import UP
-from idspace.kinds.motion.build import distance_quantiles, pair_indices
+from idspace.kinds.motion.build import common_pairs, distance_quantiles
 from idspace.kinds.motion.features import JointFeatures
 from idspace.kinds.motion.samples import GaitCycles
 
@@ -92,11 +93,7 @@ class MovementAndBuild(JointFeatures):
         chosen = spread_out(len(self.joints_), MOST_BUILD_JOINTS)
         rows = distance_quantiles(cycles[:, :, chosen])
         if samples.build.size:
-            is_present = np.isin(self.joints_[chosen], samples.joints)
-            here = pair_indices(np.flatnonzero(is_present), len(chosen))
-            there = pair_indices(
-                np.searchsorted(samples.joints, self.joints_[chosen][is_present]), len(samples.joints)
-            )
+            here, there = common_pairs(tuple(self.joints_[chosen].tolist()), samples.layout)
             rows[..., here] += samples.build[:, there] - rows[..., here].mean(axis=0)
         return np.asarray(flat(rows) / (POSE_SCALE * np.sqrt(rows[0].size)))
 
@@ -142,5 +139,8 @@ def _signal_and_noise(cycles: Array) -> Array:
 
 def _typical(cycles: Array) -> Array:
     """Without the cycles that are far from the others, as in starting, stopping or turning."""
-    distances = np.linalg.norm(flat(cycles - np.median(cycles, axis=0)), axis=1)
-    return np.asarray(cycles[distances <= ATYPICAL * np.median(distances)])
+    count = len(cycles)
+    in_order = np.sort(flat(cycles).T.copy())  # several times as fast as `np.median` down a short axis
+    median_cycle = (in_order[:, (count - 1) // 2] + in_order[:, count // 2]) / 2
+    distances = np.linalg.norm(flat(cycles) - median_cycle, axis=1)
+    return np.asarray(cycles[distances <= ATYPICAL * median(distances.tolist())])

@@ -6,11 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from idspace.arrays import Array, flat, unit
+from idspace.arrays import Array, flat, spread_out, unit
 from idspace.kinds.features import Features, not_learned
 from idspace.kinds.motion.marker_sets import joint_products, on_joints
 from idspace.kinds.motion.samples import GaitCycles
 from idspace.kinds.observation import Layout
+
+MOST_WALKS = 250  # that features learn from; what they learn are means and medians, which settle well before
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,7 @@ class JointFeatures(Features[GaitCycles]):
         shared = [np.intersect1d(walk.joints, layout or walk.joints) for walk in samples]
         joints = max(shared, key=len)
         complete = [walk for walk, own in zip(samples, shared, strict=True) if np.array_equal(own, joints)]
+        complete = [complete[index] for index in spread_out(len(complete), MOST_WALKS)]
         return replace(self, joints_=joints, products_=joint_products(complete, joints))._learn(complete)
 
     def _learn(self, walks: Sequence[GaitCycles]) -> Self:

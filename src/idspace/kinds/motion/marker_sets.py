@@ -1,6 +1,7 @@
 """Putting the cycles of walks with different marker sets on the same joints."""
 
 from collections.abc import Collection, Sequence
+from statistics import median
 
 import numpy as np
 
@@ -38,7 +39,8 @@ def joint_products(walks: Sequence[GaitCycles], joints: Array) -> Array:
 
 def on_joints(walk: GaitCycles, joints: Array, products: Array) -> Array:
     """The cycles as they would be had just `joints` been recorded: (cycles, steps, joints, 3)."""
-    is_present = np.isin(joints, walk.joints)
+    recorded = set(walk.layout)
+    is_present = np.array([joint in recorded for joint in joints.tolist()])
     cycles = _selected(walk, joints[is_present])
     if not is_present.all():
         cycles = _filling_weights(products, is_present) @ cycles
@@ -47,10 +49,10 @@ def on_joints(walk: GaitCycles, joints: Array, products: Array) -> Array:
 
 def _selected(walk: GaitCycles, joints: Array) -> Array:
     """The cycles of some joints. Those of a left-handed file are mirrored, so that its left side is left."""
-    cycles = np.asarray(walk.cycles[:, :, np.searchsorted(walk.joints, joints)], float)
+    cycles = np.asarray(walk.cycles.take(np.searchsorted(walk.joints, joints), axis=2), float)
     left, right = mirror_pairs(walk.layout).T
     sideways = walk.cycles[..., LEFT].mean(axis=(0, 1))
-    if len(left) and np.median(sideways[left] - sideways[right]) < -LEAST_WIDTH:
+    if len(left) and median((sideways[left] - sideways[right]).tolist()) < -LEAST_WIDTH:
         cycles[..., LEFT] *= -1
     return cycles
 

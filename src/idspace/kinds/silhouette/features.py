@@ -30,6 +30,7 @@ class BodyBands(Features[SilhouetteSteps]):
 
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": RIDGE, "whiten_between": WHITEN_BETWEEN}
     distrust = DISTRUST
+    is_row_wise = True
 
     scales: int = 4
     orientations: int = 8

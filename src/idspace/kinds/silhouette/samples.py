@@ -21,6 +21,7 @@ class SilhouetteSteps(Samples):
     """The averaged silhouettes of a walk's steps, and a bounded number of its single frames."""
 
     SHARED = ("frames",)
+    COMPRESSIBLE = True
 
     # (steps, images, height, width) uint8. The images are the step's mean and, except of a ready-made
     # average, means that favour the legs together and the legs apart.

@@ -24,6 +24,7 @@ class Directions(Features[Vectors]):
     """Each vector at length 1."""
 
     has_known_scores = False
+    is_row_wise = True
 
     def blocks(self, samples: Vectors) -> list[Array]:
         return [unit(samples.vectors.astype(float))]
