@@ -6,15 +6,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from timing import alone, beside, best, command, duration
+from timing import IDSPACE, alone, beside, best, command, duration
 
 from idspace import Gallery
 from idspace.demo.video import filmed, walker_masks, write_video
 from idspace.demo.walkers import simulate
 from idspace.kinds import Features, Observation, Samples
 from idspace.recognition import fit, parse_method
-
-IDSPACE = Path(sys.executable).with_name("idspace")
 
 
 def write_walks(folder, people, takes=(0,)):
@@ -45,27 +43,6 @@ def startup():
             sklearn,
         )
     alone("`idspace demo`", duration(command(IDSPACE, "demo", repeats=1)))
-
-
-def growth():
-    write_walks("new", range(20_000, 20_005))
-    for people in (100, 1_000, 10_000):
-        write_walks("walks", range(people // 10 if people > 100 else 0, people))
-        seconds = command(IDSPACE, "enroll", f"{people}.db", "walks", repeats=1)
-        alone(
-            f"`idspace enroll`, {people:,} people",
-            f"{duration(seconds)}, {Path(f'{people}.db').stat().st_size / 2**20:.0f} MiB",
-        )
-    identify = command(IDSPACE, "identify", "10000.db", "new/p20000/0.bvh")
-    adding = min(
-        command(IDSPACE, "enroll", "10000.db", folder, "--person", folder.name, repeats=1)
-        for folder in Path("new").iterdir()
-    )
-    beside("`idspace enroll`, one more person in 10,000", adding, "`idspace identify` there", identify)
-    alone(
-        "`idspace remove`, one of 10,000",
-        duration(command(IDSPACE, "remove", "10000.db", "p20000", repeats=1)),
-    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -107,4 +84,4 @@ def fpir():
         )
 
 
-CASES = startup, growth, fpir
+CASES = startup, fpir

@@ -1,23 +1,33 @@
 """Timing, and the line that every case prints."""
 
 import subprocess
+import sys
 import time
+from pathlib import Path
 
 import numpy as np
 
+IDSPACE = Path(sys.executable).with_name("idspace")
 
-def best(function, repeats=3):
-    """The shortest of several runs, in seconds. A slow function runs once."""
+
+def best(function, repeats=3, before=None):
+    """The shortest of several runs, in seconds. A slow function runs once. `before` each run is not timed."""
     times = []
     while len(times) < repeats and sum(times) < 8:
+        if before:
+            before()
         start = time.perf_counter()
         function()
         times.append(time.perf_counter() - start)
     return min(times)
 
 
-def command(*words, repeats=5):
-    return best(lambda: subprocess.run(list(map(str, words)), check=True, capture_output=True), repeats)
+def command(*words, repeats=5, before=None, statuses=(0,)):
+    def run():
+        done = subprocess.run(list(map(str, words)), capture_output=True)
+        assert done.returncode in statuses, done.stderr
+
+    return best(run, repeats, before)
 
 
 def beside(case, ours, peer, theirs):

@@ -101,7 +101,7 @@ class TrainingSet:
                 # Centre the copies on the person's mean, so that they add within-person variation without
                 # pulling that mean toward the observation that they were made from.
                 person_mean = np.mean(
-                    [means[own] for own in np.flatnonzero(self._people == part.label)], axis=0
+                    [means[own] for own in np.flatnonzero(self._people == part.label).tolist()], axis=0
                 )
                 np.add(part.blocks[index], person_mean - means[part.observation], out=place)
                 continue
