@@ -1,5 +1,6 @@
 """Long work: spread over cores or a cluster, with progress for whoever listens."""
 
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -61,6 +62,29 @@ def parallel_map(
     if items:
         _report(label, len(items), len(items))
     return results
+
+
+def threaded_map(function: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> list[Result]:
+    """`function` of each item, in order, on a thread for each core. It must spend its time inside NumPy.
+
+    That also shares out the work between matrix products, which BLAS's own threads leave to one core.
+    """
+    cores = os.cpu_count() or 1
+    threads = min(cores, len(items))
+    if threads < 2:
+        return list(map(function, items))
+    from concurrent.futures import ThreadPoolExecutor
+
+    from threadpoolctl import threadpool_limits
+
+    with threadpool_limits(cores // threads, "blas"), ThreadPoolExecutor(threads) as pool:
+        results = pool.map(function, items)
+        return [next(results) for _ in tracked(items, label)] if label else list(results)
+
+
+def is_on_cluster() -> bool:
+    """Whether `parallel_map` hands its work to a cluster."""
+    return _on_cluster.get()
 
 
 def _until_worth_workers(

@@ -113,8 +113,8 @@ class Matching:
                 continue
             model, scrutiny = recogniser.model, self._scrutiny_on(layout)
             (templates,) = model.templates([outcome])
-            (scores,) = recogniser.scores(model.as_probes([templates]))
-            score, threshold = float(scores[recogniser.references.columns[person]]), model.threshold(fmr)
+            score = float(recogniser.against(person).scores(model.as_probes([templates])).item())
+            threshold = model.threshold(fmr)
             passes = score > threshold
             reason = scrutiny.reason(Match(outcome, templates, person, score), threshold, fmr)
             answers.append(Verification(outcome.name, passes and not reason, score, threshold, reason=reason))

@@ -37,10 +37,10 @@ def kind_for_enrolling(
 def observe_labelled(
     recordings: list[Recording], kind: Kind[Any], options: ReadKeywords
 ) -> list[Observation | Failure]:
-    """Read recordings that are to be enrolled. One that has no person is a failure."""
+    """Read recordings with a `kind` that is prepared for them. One that has no person is a failure."""
     return [
         Failure(each.name, NO_PERSON) if isinstance(each, Observation) and each.person is None else each
-        for each in observe_all(recordings, kind, ReadOptions(**options))
+        for each in observe_all(recordings, kind, ReadOptions(**options), is_prepared=True)
     ]
 
 

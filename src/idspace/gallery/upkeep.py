@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from idspace.arrays import Array
 from idspace.errors import IdspaceError
 from idspace.gallery.contents import Contents, StoredObservation
 from idspace.kinds.observation import Layout
@@ -68,22 +69,24 @@ def train_on(
 
 def retrain(contents: Contents, added: Sequence[StoredObservation] = ()) -> None:
     """Train on the stored samples, and make every template and reference anew."""
+    layout = contents.roster().main_layout
+    # The old model has not seen a single new recording, so it can judge that without a fit of its own.
+    if len(added) == 1 and contents.trained_at and (old := contents.model()).layout == layout:
+        unjudged = contents.covering(added, layout)
+        _note_lookalikes(contents, old, unjudged, old.templates(unjudged))
+        added = ()
+
     cache = BlockCache()
-    trained, observations = train_on(contents, contents.roster().main_layout, cache)
+    trained, observations = train_on(contents, layout, cache)
     model = trained.model
-    templates = model.templates(observations, cache)
+    templates = trained.templates(observations, cache)
     contents.forget_model()
     contents.put_model(model)
     contents.put_templates(observations, templates)
     contents.put_references(model.references(observations, templates))
 
     enrolled = [each for each in observations if each.person is not None]
-    is_large = (
-        len({each.person for each in enrolled}) > training_subset.MOST_PEOPLE
-        or sum(each.size for each in enrolled) > training_subset.MOST_SAMPLES
-    )
-    contents.store.set("large", is_large)
-
+    contents.store.set("large", training_subset.is_large(enrolled))
     mistakes = held_out_mistakes(trained, {each.digest for each in added}, contents.pretrained is not None)
     _note_mistakes(added, [mistakes.get(each.digest) for each in added])
 
@@ -108,13 +111,9 @@ def _update_references(
     contents: Contents, model: Model, added: Sequence[StoredObservation], removed: Sequence[StoredObservation]
 ) -> None:
     added = contents.covering(added, model.layout)
-    contents.put_templates(added, model.templates(added))
-    if enrolled := [each for each in added if each.person is not None]:
-        probes = model.as_probes([each.templates for each in enrolled])
-        references = contents.references(model)
-        alike = alike_under(model, len(references.people), contents.pretrained is not None)
-        others = mistaken_for(references, probes, [each.person for each in enrolled], alike)
-        _note_mistakes(enrolled, others)
+    templates = model.templates(added)
+    contents.put_templates(added, templates)
+    _note_lookalikes(contents, model, added, templates)
     for person in {each.person for each in (*added, *removed) if each.person is not None}:
         contents.store.drop("reference", person)
         own = contents.covering(contents.observations_of(person), model.layout)
@@ -129,6 +128,17 @@ def _update_tail(contents: Contents, pretrained: Pretrained) -> None:
     references = contents.references(pretrained.model)
     tail = pretrained.tail_for(references, probed, [each.templates for each in probed])
     contents.put_model(replace(pretrained.model, tail=tail))
+
+
+def _note_lookalikes(
+    contents: Contents, model: Model, added: Sequence[StoredObservation], templates: Sequence[Array]
+) -> None:
+    """Point out what looks like someone else to the stored `model`, whose references lack the `added`."""
+    people = [each.person for each in added]
+    if any(people):
+        references = contents.references(model)
+        alike = alike_under(model, len(references.people), contents.pretrained is not None)
+        _note_mistakes(added, mistaken_for(references, model.as_probes(templates), people, alike))
 
 
 def _note_mistakes(observations: Sequence[StoredObservation], others: Sequence[str | None]) -> None:

@@ -24,7 +24,7 @@ class Kind(ABC, Generic[SamplesT]):
     """A kind of recording: which files it takes, how it observes a person, and its features.
 
     A subclass sets `name`, `samples_type` and `endings`, and writes `observe` and `default_features`.
-    The rest is optional. docs/architecture.md has a whole example.
+    The rest is optional. CONTRIBUTING.md has a whole example.
 
     Attributes
     ----------

@@ -84,9 +84,11 @@ class MMCFitter(BlockFitter):
 
     def people(self, selection: Selection) -> Parts:
         shares = self._over_all_rows(selection, 1 / np.bincount(selection.labels)[selection.labels])
-        means = np.stack([shares[own] @ self._rows[own] for own in self._people if shares[own].any()])
-        means += self._scaling.centre
-        return Parts.of_means(means.astype(np.float32, copy=False))
+        people = [own for own in self._people if shares[own].any()]
+        means = np.empty((len(people), self._rows.shape[1]), np.float32)
+        for own, mean in zip(people, means, strict=True):
+            np.add(shares[own] @ self._rows[own], self._scaling.centre, out=mean)
+        return Parts.of_means(means)
 
     def fit(self, selection: Selection) -> Projection:
         people = int(selection.labels.max()) + 1

@@ -30,22 +30,21 @@ def held_out_weights(folds: Folds, prior: Sequence[float]) -> list[float]:
     people = folds.people
     trials = []
     for first in range(FOLDS if len(people) >= FEWEST_PEOPLE else 0):
-        left_out = [int(index) for own in people if len(own) > 1 for index in own[first::FOLDS]]
-        if left_out and (fold := folds.without(left_out)):
-            trials.append(
-                block_scores(fold._replace(left_out=fold.left_out.at(spread_out(len(left_out), MOST_PROBES))))
-            )
+        left_out = np.array([index for own in people if len(own) > 1 for index in own[first::FOLDS]], int)
+        probed = left_out[spread_out(len(left_out), MOST_PROBES)]
+        if probed.size and (fold := folds.without(left_out, probed)):
+            trials.append(block_scores(fold))
     return fisher_weights(trials, prior)
 
 
 def block_scores(fold: Fold) -> Trial:
-    """The scores of those that are left out, which are of enrolled people, in each block alone."""
+    """The scores of the probes, which are of enrolled people, in each block alone."""
     scores = []
     for weights in np.eye(len(fold.model.blocks)).tolist():
         alone = fold._replace(model=fold.model.with_weights(weights))
         references = alone.references()
         scores.append(references.scores(alone.probes()))
-    probed_people = np.array([[each.person] for each in fold.left_out.observations])
+    probed_people = np.array([[each.person] for each in fold.probed.observations])
     return np.stack(scores, axis=-1), probed_people == references.people
 
 

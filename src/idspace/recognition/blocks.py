@@ -10,7 +10,7 @@ import numpy as np
 from idspace.arrays import Array, batches, split_like
 from idspace.kinds.features import Features
 from idspace.kinds.observation import AnyObservation, Samples
-from idspace.work import parallel_map
+from idspace.work import is_on_cluster, parallel_map, threaded_map
 
 Blocks: TypeAlias = list[Array]  # for each block of the features, float32 of shape (samples, size)
 BATCH = 1_000  # observations whose blocks are computed at once
@@ -48,7 +48,9 @@ class BlockCache:
         keys = [(compute, features.fingerprint, observation.digest) for observation in observations]
         missing = {key: each for key, each in zip(keys, observations, strict=True) if key not in self._kept}
         samples = [observation.samples for observation in missing.values()]
-        computed = parallel_map(partial(compute, features), _small_batches(samples), "Features")
+        # Row-wise features work on large arrays, which threads share and processes would have to copy.
+        spread = threaded_map if features.is_row_wise and not is_on_cluster() else parallel_map
+        computed = spread(partial(compute, features), _small_batches(samples), "Features")
         fresh = dict(zip(missing, chain.from_iterable(computed), strict=True))
         for key, blocks in fresh.items():
             self._room -= sum(block.nbytes for block in blocks)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from idspace.arrays import Array, split_like, spread_out
+from idspace.arrays import Array, spread_out
 from idspace.kinds.observation import AnyObservation
 from idspace.recognition.blocks import BlockCache
 from idspace.recognition.folds import Folds
@@ -18,7 +18,7 @@ from idspace.work import tracked
 FOLDS = 5
 FEWEST_PEOPLE = 3  # a fold must leave two people to train on
 MOST_PROBES = 10  # of one person, so that nobody's scores outweigh the others'
-ENOUGH_LEFT_OUT = 100  # people; further folds would hardly move the threshold
+ENOUGH_LEFT_OUT = 140  # people; a large gallery takes only as many folds as come nearest to this
 # Enrolled people who were not trained on: this many give more scores than the folds would.
 ENOUGH_UNSEEN = 200
 MOST_UNSEEN = 5_000
@@ -33,23 +33,23 @@ def calibrated(model: Model, labelled: Sequence[AnyObservation], folds: Folds, c
         scores = scores_among_unseen(model, unseen[:MOST_UNSEEN], templates)
         scores, people, gallery_size = scores.ravel(), len(scores), len(seen) + len(unseen)
     else:
-        (scores, people), gallery_size = held_out_scores(folds), len(seen)
+        scores, people, gallery_size = held_out_scores(folds), len(seen), len(seen)
     return replace(model, tail=fit_tail(scores, model.matcher.unbounded, model.prior, people, gallery_size))
 
 
-def held_out_scores(folds: Folds) -> tuple[Array, int]:
-    """Leave people out of training in turn. Returns their scores against the others, and their number."""
+def held_out_scores(folds: Folds) -> Array:
+    """Leave people out of training in turn, and score them against the others."""
     people = folds.people
-    count = min(FOLDS, len(people)) if len(people) >= FEWEST_PEOPLE else 0
-    groups = [people[first::count] for first in range(count)][: round(FOLDS * ENOUGH_LEFT_OUT / len(people))]
+    if len(people) < FEWEST_PEOPLE:
+        return np.empty(0)
+    count = min(FOLDS, len(people), round(FOLDS * ENOUGH_LEFT_OUT / len(people)))
     scores = [np.empty(0)]
-    for group in tracked(groups, "Calibrating"):
-        if fold := folds.without(np.concatenate(group)):
-            probes = split_like(np.arange(sum(map(len, group))), group)
-            probed = np.concatenate([own[spread_out(len(own), MOST_PROBES)] for own in probes])
-            fold = fold._replace(left_out=fold.left_out.at(probed))
+    for first in tracked(range(count), "Calibrating"):
+        strangers = people[first::FOLDS]
+        probed = [own[spread_out(len(own), MOST_PROBES)] for own in strangers]
+        if fold := folds.without(np.concatenate(strangers), np.concatenate(probed)):
             scores.append(fold.references().scores(fold.probes()).ravel())
-    return np.concatenate(scores), sum(map(len, groups))
+    return np.concatenate(scores)
 
 
 def one_of_each_person(observations: Sequence[ObservationT]) -> list[ObservationT]:

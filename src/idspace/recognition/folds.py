@@ -21,23 +21,24 @@ class Described(NamedTuple):
 
     def at(self, indices: Sequence[int] | Array) -> "Described":
         """Some of them."""
-        return Described(*([items[index] for index in indices] for items in self))  # type: ignore[arg-type]
+        observations = [self.observations[index] for index in indices]
+        return Described(observations, [self.templates[index] for index in indices])
 
 
 class Fold(NamedTuple):
-    """A model, the observations that it was trained on, and those that were left out."""
+    """A model, the observations that it was trained on, and others with which it is probed."""
 
     model: Model
     enrolled: Described
-    left_out: Described
+    probed: Described
 
     def references(self) -> References:
         """The people who are `enrolled`."""
         return self.model.matcher.references_type(self.model.references(*self.enrolled))
 
     def probes(self) -> list[Array]:
-        """Those that are `left_out`, as probes."""
-        return self.model.as_probes(self.left_out.templates)
+        """Those that are `probed`, as probes."""
+        return self.model.as_probes(self.probed.templates)
 
 
 class Folds:
@@ -58,8 +59,15 @@ class Folds:
         """The indices of each person's members. People are in the order of their names."""
         return group_members(np.array([each.person for each in self.members]))
 
-    def without(self, left_out: Sequence[int] | Array) -> Fold | None:
-        """The fold that leaves out these members, or None if the others are too few for the method."""
+    def templates_under(self, model: Model) -> list[Array]:
+        """The templates of all members."""
+        return model.matcher.templates(model.blocks, self._blocks)
+
+    def without(self, left_out: Array, probed: Array) -> Fold | None:
+        """The fold that leaves out some members, and probes with some of those.
+
+        It is None if the others are too few for the method.
+        """
         is_kept = np.ones(len(self.members), bool)
         is_kept[left_out] = False
         if not is_kept.any():
@@ -68,5 +76,5 @@ class Folds:
             model = self._refit(is_kept)
         except IdspaceError:
             return None
-        everyone = Described(self.members, model.matcher.templates(model.blocks, self._blocks))
-        return Fold(model, everyone.at(np.flatnonzero(is_kept)), everyone.at(left_out))
+        everyone = Described(self.members, self.templates_under(model))
+        return Fold(model, everyone.at(np.flatnonzero(is_kept)), everyone.at(probed))

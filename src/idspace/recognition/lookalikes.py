@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from idspace.arrays import Array
 from idspace.recognition.matchers import CosineMatcher
 from idspace.recognition.model import Model
@@ -44,13 +46,17 @@ def held_out_mistakes(trained: Trained, new: set[str], is_pretrained: bool) -> d
 
     A model believes what it was taught, so each half of them is judged by a model trained without it.
     """
-    members = trained.folds.members
-    judged = [index for own in trained.folds.people for index in own if members[index].digest in new]
+    if not isinstance(trained.model.matcher, CosineMatcher):
+        return {}
+    folds = trained.folds
+    judged = np.array(
+        [index for own in folds.people for index in own if folds.members[index].digest in new], int
+    )
     mistakes: dict[str, str] = {}
-    for half in (judged[::2], judged[1::2]) if isinstance(trained.model.matcher, CosineMatcher) else ():
-        if half and (fold := trained.folds.without(half)):
-            references, left_out = fold.references(), fold.left_out.observations
+    for half in (judged[::2], judged[1::2]):
+        if half.size and (fold := folds.without(half, probed=half)):
+            references, probed = fold.references(), fold.probed.observations
             alike = alike_under(trained.model, len(references.people), is_pretrained)
-            others = mistaken_for(references, fold.probes(), [each.person for each in left_out], alike)
-            mistakes |= {each.digest: other for each, other in zip(left_out, others, strict=True) if other}
+            others = mistaken_for(references, fold.probes(), [each.person for each in probed], alike)
+            mistakes |= {each.digest: other for each, other in zip(probed, others, strict=True) if other}
     return mistakes

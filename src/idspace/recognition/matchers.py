@@ -123,17 +123,17 @@ class CosineMatcher(Matcher):
     prior = COSINE_PRIOR
 
     def fit_block(self, projection: Projection, weight: float, people: Parts) -> BlockModel:
-        means, projected = people.means, people.mean_projections(projection)
-        centre, origin = means.mean(axis=0), projected.mean(axis=0)
-        typical_length = np.linalg.norm(projected - origin) / np.sqrt(len(means))
+        projected = people.mean_projections(projection)
+        origin = projected.mean(axis=0)
+        typical_length = np.linalg.norm(projected - origin) / np.sqrt(len(projected))
         return BlockModel(
             projection,
             weight,
-            centre,
+            people.centre,
             origin,
             scale=1 / float(typical_length or 1),
-            residual_scale=1 / float(np.linalg.norm(means - centre) or 1),
-            usual_residual=1 / np.sqrt(len(means)),
+            residual_scale=1 / (people.spread or 1),
+            usual_residual=1 / np.sqrt(len(projected)),
         )
 
     def fit_lone_block(self, block: BlockModel, stranger_distance: float | None) -> BlockModel:
@@ -156,8 +156,7 @@ class CosineMatcher(Matcher):
         projections, residuals = [], []
         for block, observations in zip(model, blocks, strict=True):
             projections.append((observations.mean_projections(block.projection) - block.origin) * block.scale)
-            from_centre = observations.means - block.centre
-            residuals.append(np.sqrt(np.vecdot(from_centre, from_centre)) * block.residual_scale)
+            residuals.append(observations.distances_from(block.centre) * block.residual_scale)
         return list(np.column_stack([*projections, *residuals]).astype(np.float32)[:, None])
 
     @staticmethod

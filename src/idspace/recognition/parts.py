@@ -9,6 +9,8 @@ import numpy as np
 from idspace.arrays import Array, split_like
 from idspace.subspace.projection import Projection
 
+VALUES_IN_CACHE = 2**17
+
 
 class Parts:
     """One block's rows, as a matrix for each part. Their means are computed once, when first needed."""
@@ -31,6 +33,25 @@ class Parts:
             np.add.reduce(part, out=total)
         means /= np.array([[len(part)] for part in self.parts], means.dtype)
         return means
+
+    @cached_property
+    def centre(self) -> Array:
+        """The mean of the means."""
+        return np.asarray(np.full(len(self.means), 1 / len(self.means), self.means.dtype) @ self.means)
+
+    @cached_property
+    def spread(self) -> float:
+        """The root of the summed squared distances of the means from their centre."""
+        return float(np.linalg.norm(self.distances_from(self.centre)))
+
+    def distances_from(self, point: Array) -> Array:
+        """The distance of each part's mean from `point`."""
+        rows_at_once = max(1, VALUES_IN_CACHE // len(point))
+        offsets = (
+            self.means[start : start + rows_at_once] - point
+            for start in range(0, len(self.means), rows_at_once)
+        )
+        return np.concatenate([np.sqrt(np.vecdot(each, each)) for each in offsets])
 
     def mean_projections(self, projection: Projection) -> Array:
         """The mean projection of each part's rows. Where that is linear, it is taken of their mean."""

@@ -33,6 +33,14 @@ class Recogniser:
         scores = self.references.scores(probes)
         return self.correction(scores) if self.correction else scores
 
+    def against(self, person: str) -> Self:
+        """This recogniser for one person alone, whose scores stay what they are among everyone's."""
+        column = [self.references.columns[person]]
+        correction = self.correction and SiteCorrection(
+            self.correction.scale[column], self.correction.shift[column]
+        )
+        return replace(self, references=self.references.of(person), correction=correction)
+
     def best(self, probes: Sequence[Array], count: int) -> tuple[Array, Array]:
         """The columns and the scores of each probe's `count` best people, best first."""
         if self.correction is None:

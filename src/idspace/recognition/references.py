@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -19,10 +20,16 @@ class References(ABC):
     def __init__(self, references: Mapping[str, Array]) -> None:
         self.people = list(references)
         self.rows = np.concatenate(list(references.values()))
+        self._bounds = np.cumsum([0, *map(len, references.values())])  # between people's rows
 
     @abstractmethod
     def scores(self, probes: Sequence[Array]) -> Array:
         """Each probe's score against each person, of shape (probes, people). Higher is more alike."""
+
+    def of(self, person: str) -> Self:
+        """The references of one person alone."""
+        first, stop = self._bounds[self.columns[person] :][:2]
+        return type(self)({person: self.rows[first:stop]})
 
     def best(self, probes: Sequence[Array], count: int) -> tuple[Array, Array]:
         """The columns and the scores of each probe's `count` best people, best first."""
@@ -57,11 +64,6 @@ class MeanReferences(References):
 class SampleReferences(References):
     """One row for each sample of each person."""
 
-    def __init__(self, references: Mapping[str, Array]) -> None:
-        super().__init__(references)
-        sizes = [len(rows) for rows in references.values()]
-        self._first_rows = np.cumsum(sizes) - sizes
-
     def scores(self, probes: Sequence[Array]) -> Array:
         """Minus the root of equation 39 of the MAKSDA paper, so that one sample gives plain distance.
 
@@ -71,7 +73,7 @@ class SampleReferences(References):
         medians = []
         for batch in batches(probes, DISTANCE_BATCH):
             distances = squared_distances(np.concatenate(batch, dtype=float), rows)
-            nearest = np.minimum.reduceat(distances, self._first_rows, axis=1)
+            nearest = np.minimum.reduceat(distances, self._bounds[:-1], axis=1)
             medians += [np.median(own, axis=0) for own in split_like(nearest, batch)]
         return np.asarray(-np.sqrt(medians))
 

@@ -71,6 +71,14 @@ class Trained(NamedTuple):
     model: Model
     folds: Folds
 
+    def templates(self, observations: Sequence[AnyObservation], cache: BlockCache) -> list[Array]:
+        """What `model.templates` gives, without averaging the features of the training data again."""
+        digests = (each.digest for each in self.folds.members)
+        known = dict(zip(digests, self.folds.templates_under(self.model), strict=True))
+        others = [each for each in observations if each.digest not in known]
+        known |= zip((each.digest for each in others), self.model.templates(others, cache), strict=True)
+        return [known[each.digest] for each in observations]
+
 
 def train(
     method: Method | Pretrained,
@@ -149,7 +157,7 @@ class Trainer:
         if index not in self._fitters:
             self._fitters[index] = block_fitter(self._method, index, self._set.rows(index), self._set.labels)
         people = self._fitters[index].people(selection)
-        tells_people_apart = _differ(people.means)
+        tells_people_apart = people.spread > SAME_MEANS * np.linalg.norm(people.centre)
         if self._method.estimator is not None and tells_people_apart:
             with training_of(self._method):
                 projection = self._fitters[index].fit(selection)
@@ -175,8 +183,3 @@ def training_of(method: Method) -> Iterator[None]:
         yield
     except ValueError as error:
         raise IdspaceError(f"cannot train {method.name}: {error}") from error
-
-
-def _differ(means: Array) -> bool:
-    centre = means.mean(axis=0)
-    return bool(np.linalg.norm(means - centre) > SAME_MEANS * np.linalg.norm(centre))

@@ -26,7 +26,7 @@ FEW_RECORDINGS = 8
 # Long feature vectors get fewer rows, so that the Gram matrix takes about this many multiplications. On
 # people 1-74 of `casia-b`, averaging the steps of a recording down to that many rows costs no accuracy.
 USUAL_PRODUCTS = 20 * 10**9
-FEWEST_ROWS = 3  # of a person, to show how their samples vary
+FEWEST_ROWS = 3  # of a person with one recording, to show how their samples vary
 UNLABELLED = -1
 
 
@@ -74,7 +74,7 @@ class TrainingSet:
         if pooled:
             feature_count = sum(block.shape[1] for block in labelled[0])
             usual_rows = min(MOST_SAMPLES, math.isqrt(USUAL_PRODUCTS // feature_count))
-            fewest_each = math.ceil(FEWEST_ROWS * (self._people.max() + 1) / len(labelled))
+            fewest_each = max(1, FEWEST_ROWS * (int(self._people.max()) + 1) // len(labelled))
             mixings = _mixings(labelled, _run_averager, usual_rows, fewest_each)
         else:
             usual_rows = MOST_SAMPLES

@@ -15,6 +15,12 @@ MOST_PEOPLE = 500
 MOST_SAMPLES = 4_000
 
 
+def is_large(observations: Sequence[AnyObservation]) -> bool:
+    """Whether there are more people or samples than a model is trained on."""
+    people = {each.person for each in observations}
+    return len(people) > MOST_PEOPLE or sum(each.size for each in observations) > MOST_SAMPLES
+
+
 def training_subset(observations: Sequence[ObservationT], features: Features[Any]) -> list[ObservationT]:
     """The observations to train on: all of them, or a bounded share of a large gallery.
 

@@ -8,7 +8,7 @@ import numpy as np
 from idspace.arrays import Array, Arrays
 from idspace.subspace.kernels import Kernel, Scaling, kernel_sum
 
-BATCH_VALUES = 2**23  # bounds the memory of a batch's scaled samples and kernel values
+BATCH_VALUES = 2**21  # bounds the memory of a batch's scaled samples and kernel values
 
 
 @dataclass(frozen=True)
