@@ -16,29 +16,35 @@ from timing import alone, beside, best, classes
 from idspace import metrics, subspace
 
 
+def fits(title, shape, peer_name, peer, estimators):
+    """Each estimator beside the peer, on the same data in each precision."""
+    points, labels = classes(*shape)
+    for dtype in ("float64", "float32"):
+        data = points.astype(dtype), labels
+        theirs = best(lambda data=data: peer.fit(*data))
+        for words, estimator in estimators.items():
+            ours = best(lambda data=data, estimator=estimator: estimator.fit(*data), 7)
+            beside(
+                f"{title} fit, {shape[0]:,} x {shape[1]:,} {dtype}, {shape[2]} classes, {words}",
+                ours,
+                peer_name,
+                theirs,
+            )
+
+
 def mmc():
-    data = classes(1_281, 13_950, 54)
-    peer = best(lambda: LinearDiscriminantAnalysis().fit(*data))
-    beside(
-        "MMC fit, 1,281 x 13,950, 54 classes",
-        best(lambda: subspace.MMC().fit(*data)),
-        "scikit-learn LDA",
-        peer,
-    )
-    beside(
-        "The same, fixed ridge", best(lambda: subspace.MMC(ridge=1e-3).fit(*data)), "scikit-learn LDA", peer
-    )
+    estimators = {"automatic": subspace.MMC(), "given ridge": subspace.MMC(ridge=1e-3)}
+    for shape in ((1_281, 13_950, 54), (8_000, 4_000, 100)):
+        fits("MMC", shape, "scikit-learn LDA", LinearDiscriminantAnalysis(), estimators)
 
 
 def klda():
-    data = classes(4_000, 1_024, 100)
-    peer = best(lambda: make_pipeline(KernelPCA(500, kernel="rbf"), LinearDiscriminantAnalysis()).fit(*data))
-    for words, settings in (
-        ("fixed parameters", {"width": 4, "ridge": 1e-4, "scaling": "none"}),
-        ("automatic", {}),
-    ):
-        ours = best(lambda settings=settings: subspace.KLDA(**settings).fit(*data))
-        beside(f"KLDA fit, 4,000 x 1,024, 100 classes, {words}", ours, "KernelPCA(500) + LDA", peer)
+    peer = make_pipeline(KernelPCA(500, kernel="rbf"), LinearDiscriminantAnalysis())
+    estimators = {
+        "automatic": subspace.KLDA(),
+        "given parameters": subspace.KLDA(width=4, ridge=1e-4, scaling="none"),
+    }
+    fits("KLDA", (4_000, 1_024, 100), "KernelPCA(500) + LDA", peer, estimators)
 
 
 def large_fit(name, samples):

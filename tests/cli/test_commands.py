@@ -136,10 +136,15 @@ def test_the_demo_names_its_walkers_and_can_run_again(run, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("words", "heavy"), [("list {gallery}", "numpy"), ("identify {gallery} {new}", "sklearn")]
+    ("words", "method", "heavy"),
+    [
+        ("list {gallery}", "default", "numpy"),
+        ("identify {gallery} {new}", "maksda", "sklearn"),
+        ("enroll {gallery} {new}", "default", "scipy"),
+    ],
 )
-def test_quick_commands_do_not_load_heavy_libraries(gallery, walks, words, heavy):
-    gallery.train("maksda")
+def test_quick_commands_do_not_load_heavy_libraries(gallery, walks, words, method, heavy):
+    gallery.train(method)
     words = words.format(gallery=gallery.path, new=walks.new).split()
     done = subprocess.run(
         [sys.executable, "-X", "importtime", *IDSPACE[1:], *words], capture_output=True, text=True, check=True

@@ -48,6 +48,7 @@ def test_it_repeats_and_computes_features_once(monkeypatch):
         f"p{n}": [np.array(list(walker_masks(n, take, (120, 90), 1))) for take in range(2)] for n in range(3)
     }
     calls, blocks = [], BodyBands.blocks
+    monkeypatch.setattr(BodyBands, "is_row_wise", False)  # so that each recording has a call of its own
     monkeypatch.setattr(BodyBands, "blocks", lambda *arguments: calls.append(1) or blocks(*arguments))
     first, second = (evaluate(masks, methods=["default", "pcalda", "klda"]).results for _ in range(2))
     assert len(calls) == 2 * 6 * 2  # in each run, of each recording and of its augmented copies

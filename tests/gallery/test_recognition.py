@@ -42,6 +42,17 @@ def test_one_person_at_a_time_gives_the_same_scores(gallery, walks, tmp_path):
     )
 
 
+@pytest.mark.parametrize("method", ["default", "plain"])
+@pytest.mark.parametrize("site", [None, "hall"])
+def test_verify_gives_the_score_that_identify_gives(gallery, walks, method, site):
+    gallery.train(method)
+    gallery.adapt("hall", walks.new)
+    (found,) = gallery.identify(walks.new / "ana", top=len(PEOPLE), site=site)
+    for candidate in found.candidates:
+        (claim,) = gallery.verify(candidate.person, walks.new / "ana", site=site)
+        assert claim.score == pytest.approx(candidate.score, abs=1e-5)
+
+
 def test_a_stricter_rate_and_a_larger_gallery_raise_the_threshold(gallery, walks):
     probe = walks.new / "ana"
     loose, usual, strict = (gallery.identify(probe, fpir=rate)[0].threshold for rate in (0.1, 0.01, 0.001))

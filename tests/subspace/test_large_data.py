@@ -71,3 +71,14 @@ def test_float32_is_worked_in_float64_where_it_would_be_inaccurate(estimator, ri
     model = clone(estimator).set_params(ridge=ridge, scaling="none")
     expected = model.fit_transform(X.astype(float), y)
     assert_allclose(model.fit_transform(X, y), expected, atol=1e-8)
+
+
+@pytest.mark.parametrize("estimator", [MMC(), KLDA()], ids=str)
+@pytest.mark.parametrize("n_features", [80, 400])
+def test_a_ridge_that_is_chosen_does_not_rule_out_float32(estimator, n_features):
+    X, y = people(10, 15, n_features)
+    X = (X + np.random.default_rng(1).normal(0, 2, X.shape)).astype(np.float32)
+    expected = distances(clone(estimator).fit(X.astype(float), y).transform(X))
+    model = clone(estimator).fit(X, y)
+    assert model.projection_.scaling.centre.dtype == np.float32
+    assert_allclose(distances(model.transform(X)), expected, atol=2e-3 * expected.max())

@@ -166,7 +166,7 @@ class _RunningTrial:
         model = self._model(layout)
         enrolled = self._covering(enrolled, layout)
         references = model.references(enrolled, self._templates_of(enrolled, model))
-        recogniser = Recogniser(model, model.matcher.references_type(references))
+        recogniser = Recogniser(model, references)
         if self._runner.transductive and isinstance(model.matcher, CosineMatcher):
             return recogniser.at_site(self._probes(self._covering(probes, layout), model))
         return recogniser

@@ -89,7 +89,7 @@ class Matching:
                 reason = scrutiny.reason(Match(probe, own, people[0], scores[0]), threshold, fpir)
                 person = people[0] if passes and not reason else None
                 answers[index] = Identification(probe.name, person, candidates, threshold, reason=reason)
-        self._say_doubts(list(assignment.probes), fpir)
+        self._say_doubts(list(assignment.probes), fpir, "FPIR")
         return [
             replace(answers[index], box=probe.box, start=probe.start, end=probe.end, trail=probe.trail)
             for index, probe in enumerate(probes)
@@ -119,7 +119,7 @@ class Matching:
             reason = scrutiny.reason(Match(outcome, templates, person, score), threshold, fmr)
             answers.append(Verification(outcome.name, passes and not reason, score, threshold, reason=reason))
             layouts.append(layout)
-        self._say_doubts(layouts, fmr)
+        self._say_doubts(layouts, fmr, "FMR")
         return answers
 
     def _recogniser_on(self, layout: Layout) -> Recogniser:
@@ -136,8 +136,10 @@ class Matching:
             self._scrutinies[layout] = scrutiny_of(self._contents, self._recogniser_on(layout), is_stored)
         return self._scrutinies[layout]
 
-    def _say_doubts(self, layouts: Sequence[Layout], rate: float) -> None:
-        doubts = (self._recogniser_on(layout).model.tail.doubt(rate) for layout in dict.fromkeys(layouts))
+    def _say_doubts(self, layouts: Sequence[Layout], rate: float, name: str) -> None:
+        doubts = (
+            self._recogniser_on(layout).model.tail.doubt(rate, name) for layout in dict.fromkeys(layouts)
+        )
         for doubt in dict.fromkeys(filter(None, doubts)):
             log.info(doubt)
 

@@ -36,13 +36,13 @@ def _trained_now(contents: Contents, layout: Layout, site: str | None) -> Recogn
     from idspace.gallery.upkeep import train_on
 
     cache = BlockCache()
-    (model, _), observations = train_on(contents, layout, cache)
-    recogniser = Recogniser(
-        model, model.enroll([each for each in observations if each.person is not None], cache)
-    )
+    trained, observations = train_on(contents, layout, cache)
+    model, templates = trained.model, trained.templates(observations, cache)
+    recogniser = Recogniser(model, model.references(observations, templates))
     if site is None:
         return recogniser
-    return recogniser.at_site(model.probes([each for each in observations if each.site == site], cache))
+    at_site = [rows for each, rows in zip(observations, templates, strict=True) if each.site == site]
+    return recogniser.at_site(model.as_probes(at_site))
 
 
 def scrutiny_of(contents: Contents, recogniser: Recogniser, is_stored: bool) -> Scrutiny:

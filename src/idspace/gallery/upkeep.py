@@ -83,7 +83,7 @@ def retrain(contents: Contents, added: Sequence[StoredObservation] = ()) -> None
     contents.forget_model()
     contents.put_model(model)
     contents.put_templates(observations, templates)
-    contents.put_references(model.references(observations, templates))
+    contents.put_references(model.reference_rows(observations, templates))
 
     enrolled = [each for each in observations if each.person is not None]
     contents.store.set("large", training_subset.is_large(enrolled))
@@ -117,7 +117,7 @@ def _update_references(
     for person in {each.person for each in (*added, *removed) if each.person is not None}:
         contents.store.drop("reference", person)
         own = contents.covering(contents.observations_of(person), model.layout)
-        contents.put_references(model.references(own, [each.templates for each in own]))
+        contents.put_references(model.reference_rows(own, [each.templates for each in own]))
     if contents.pretrained:
         _update_tail(contents, contents.pretrained)
 

@@ -60,7 +60,7 @@ def one_of_each_person(observations: Sequence[ObservationT]) -> list[Observation
 
 def scores_among_unseen(model: Model, unseen: Sequence[AnyObservation], templates: Sequence[Array]) -> Array:
     """The scores of some of `unseen` against all the other people among them, with a row for each."""
-    references = model.matcher.references_type(model.references(unseen, templates))
+    references = model.references(unseen, templates)
     probed = spread_out(len(unseen), max(ENOUGH_UNSEEN, 2 * MOST_SCORES // len(references.rows)))
     probes = model.as_probes([templates[index] for index in probed])
     return impostor_scores(references, probes, [unseen[index] for index in probed])

@@ -1,6 +1,7 @@
 """Leaving observations out of training, to see how a model treats those that it has not seen."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,6 @@ from idspace.arrays import Array, group_members
 from idspace.errors import IdspaceError
 from idspace.kinds.observation import AnyObservation
 from idspace.recognition.model import Model
-from idspace.recognition.parts import Parts
 from idspace.recognition.references import References
 
 
@@ -34,34 +34,25 @@ class Fold(NamedTuple):
 
     def references(self) -> References:
         """The people who are `enrolled`."""
-        return self.model.matcher.references_type(self.model.references(*self.enrolled))
+        return self.model.references(*self.enrolled)
 
     def probes(self) -> list[Array]:
         """Those that are `probed`, as probes."""
         return self.model.as_probes(self.probed.templates)
 
 
+@dataclass(frozen=True)
 class Folds:
-    """Trains again on some of the `members`, whose features are `blocks`.
+    """The means to train again on only some of a model's training observations."""
 
-    `refit` takes a flag for each member, and gives the model of those for which it is set.
-    """
-
-    def __init__(
-        self, members: Sequence[AnyObservation], blocks: Sequence[Parts], refit: Callable[[Array], Model]
-    ) -> None:
-        self.members = members
-        self._blocks = blocks
-        self._refit = refit
+    members: Sequence[AnyObservation]
+    refit: Callable[[Array], Model]  # from a flag for each member, to the model of those for which it is set
+    templates_under: Callable[[Model], Sequence[Array]]  # those of all members
 
     @property
     def people(self) -> list[Array]:
         """The indices of each person's members. People are in the order of their names."""
         return group_members(np.array([each.person for each in self.members]))
-
-    def templates_under(self, model: Model) -> list[Array]:
-        """The templates of all members."""
-        return model.matcher.templates(model.blocks, self._blocks)
 
     def without(self, left_out: Array, probed: Array) -> Fold | None:
         """The fold that leaves out some members, and probes with some of those.
@@ -73,7 +64,7 @@ class Folds:
         if not is_kept.any():
             return None
         try:
-            model = self._refit(is_kept)
+            model = self.refit(is_kept)
         except IdspaceError:
             return None
         everyone = Described(self.members, self.templates_under(model))

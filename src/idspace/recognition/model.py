@@ -63,7 +63,7 @@ class Model:
         """What each observation is scored as."""
         return self.as_probes(self.templates(observations, cache))
 
-    def references(
+    def reference_rows(
         self, observations: Sequence[AnyObservation], templates: Sequence[Array]
     ) -> dict[str, Array]:
         """Each person's reference, in the order of their names, from `observations` and their `templates`."""
@@ -75,11 +75,13 @@ class Model:
         stacked = [np.concatenate(own[person]) for person in people]
         return dict(zip(people, self.matcher.references(self.blocks, stacked) if people else [], strict=True))
 
-    def enroll(self, observations: Sequence[AnyObservation], cache: BlockCache | None = None) -> References:
+    def references(self, observations: Sequence[AnyObservation], templates: Sequence[Array]) -> References:
         """The people of `observations`, ready to be scored against."""
-        return self.matcher.references_type(
-            self.references(observations, self.templates(observations, cache))
-        )
+        return self.matcher.references_type(self.reference_rows(observations, templates))
+
+    def enroll(self, observations: Sequence[AnyObservation], cache: BlockCache | None = None) -> References:
+        """What `references` gives, where the templates are still to be made."""
+        return self.references(observations, self.templates(observations, cache))
 
     @property
     def prior(self) -> ImpostorPrior:

@@ -3,7 +3,7 @@
 import json
 import zipfile
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -19,7 +19,6 @@ from idspace.kinds import get_kind
 from idspace.kinds.kind import Kind
 from idspace.kinds.observation import AnyObservation, digest_of
 from idspace.kinds.sources import claiming_kinds, settle_kind
-from idspace.recognition.blocks import BlockCache
 from idspace.recognition.calibration import impostor_scores
 from idspace.recognition.model import Model
 from idspace.recognition.references import References
@@ -51,12 +50,6 @@ class Pretrained:
     def parameters(self) -> dict[str, Any]:
         """None, since nothing is left to be fitted."""
         return {}
-
-    def for_gallery(self, enrolled: Sequence[AnyObservation], cache: BlockCache | None = None) -> Model:
-        """The model, with the threshold for a gallery of `enrolled`."""
-        probed = probed_among(enrolled)
-        tail = self.tail_for(self.model.enroll(enrolled, cache), probed, self.model.templates(probed, cache))
-        return replace(self.model, tail=tail)
 
     def tail_for(
         self, references: References, probed: Sequence[AnyObservation], templates: Sequence[Array]

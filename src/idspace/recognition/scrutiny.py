@@ -101,19 +101,22 @@ class Scrutiny:
         is_unusual = self._has_offsets and self._unusualness(self._own(match.person)) > UNUSUAL_MEMBER
         if not self._features.has_known_scores or self._features.stranger_distance(0) is None:
             holds = not self._has_offsets or self._is_within_spread(match, is_unusual)
-            is_unusual = True
-        elif self._lone_tail:
-            holds = not is_unusual or match.score > self._model.matcher.bounded(
-                self._lone_tail.quantile(rate, 1)
-            )
-        elif is_unusual or not self._has_offsets or len(self._people) <= TOO_FEW_TO_COMPARE:
-            alone = self._alone(match.person)
-            threshold = alone.model.threshold(rate * (EMBEDDING_CAUTION if alone.model.has_embedding else 1))
-            holds = alone.scores(alone.model.probes([match.probe])).item() > threshold
-        else:
-            holds = True
-        reason = UNUSUAL_MEMBER_REASON if is_unusual else NOT_CLOSE_REASON
-        return None if holds else reason.format(person=match.person)
+            return None if holds else UNUSUAL_MEMBER_REASON.format(person=match.person)
+
+        # A pretrained model's threshold holds among few people too, since it was measured on others.
+        is_small = len(self._people) <= TOO_FEW_TO_COMPARE
+        cannot_compare = not self._lone_tail and (is_small or not self._has_offsets)
+        if not (is_unusual or cannot_compare) or self._holds_alone(match, rate):
+            return None
+        return (UNUSUAL_MEMBER_REASON if is_unusual else NOT_CLOSE_REASON).format(person=match.person)
+
+    def _holds_alone(self, match: Match, rate: float) -> bool:
+        """Whether the probe would get the name if the person were alone in a gallery."""
+        if self._lone_tail:
+            return match.score > self._model.matcher.bounded(self._lone_tail.quantile(rate, 1))
+        alone = self._alone(match.person)
+        threshold = alone.model.threshold(rate * (EMBEDDING_CAUTION if alone.model.has_embedding else 1))
+        return bool(alone.scores(alone.model.probes([match.probe])).item() > threshold)
 
     def _is_far_out(self, templates: Array) -> bool:
         can_tell = self._has_offsets and len(self._people) > TOO_FEW_TO_COMPARE

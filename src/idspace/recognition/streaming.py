@@ -23,11 +23,8 @@ from idspace.recognition.model import Model
 from idspace.recognition.parts import Parts
 from idspace.recognition.roster import Roster, why_not_covered
 from idspace.recognition.thresholds import fit_tail
-from idspace.recognition.training import (
-    block_shares,
-    learns_weights,
-    training_of,
-)
+from idspace.recognition.trainer import block_shares, training_of
+from idspace.recognition.training import learns_weights
 from idspace.recognition.training_set import TrainingSet
 from idspace.subspace.scatters import Scatters
 from idspace.work import as_one_step, tracked

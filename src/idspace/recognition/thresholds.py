@@ -69,8 +69,8 @@ class ImpostorTail:
         rate_for_each = -np.expm1(np.log1p(-rate) / against)
         return self.location - self.spread * NormalDist().inv_cdf(rate_for_each)
 
-    def doubt(self, rate: float) -> str | None:
-        """A sentence on how sure `rate` is, where the people that it rests on are too few to count it."""
+    def doubt(self, rate: float, name: str) -> str | None:
+        """A sentence on how sure a `rate`, such as an FPIR, is, if it rests on too few people to count."""
         if self.people * rate >= RULE_OF_THREE:
             return None
         if self.spread == np.inf:
@@ -80,7 +80,7 @@ class ImpostorTail:
             if self.people
             else "built-in figures, as there are under 3 people"
         )
-        return f"the rate of {rate:.4g} is an estimate, extrapolated from {basis}"
+        return f"the {name} of {rate:.4g} is an estimate, extrapolated from {basis}"
 
 
 def check_rate(rate: float) -> None:

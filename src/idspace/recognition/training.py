@@ -1,36 +1,28 @@
 """`fit`: a method and observations to a model, threshold included."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from idspace.arrays import Array, spread_out
 from idspace.errors import IdspaceError
-from idspace.kinds.features import Features
 from idspace.kinds.observation import AnyObservation, Layout, Observation
-from idspace.recognition.block_fitting import BlockFitter, block_fitter
 from idspace.recognition.block_weights import held_out_weights
 from idspace.recognition.blocks import BlockCache
 from idspace.recognition.calibration import calibrated
 from idspace.recognition.folds import Folds
-from idspace.recognition.matchers import BlockModel, CosineMatcher
+from idspace.recognition.matchers import CosineMatcher
 from idspace.recognition.method import Method
 from idspace.recognition.model import Model
-from idspace.recognition.parts import by_block
-from idspace.recognition.pretrained import Pretrained
-from idspace.recognition.selection import Selection
+from idspace.recognition.pretrained import Pretrained, probed_among
+from idspace.recognition.trainer import Trainer
 from idspace.recognition.training_set import (
     MOST_UNLABELLED,
     TrainingSet,
 )
 from idspace.recognition.training_subset import training_subset
-from idspace.subspace.kernels import Scaling
-from idspace.subspace.projection import Projection
-
-SAME_MEANS = 1e-5  # of their length: people's means that differ by less do so by float32 rounding
 
 
 def fit(
@@ -60,24 +52,23 @@ def fit(
     -------
     Model
     """
-    if isinstance(method, Pretrained):
-        return method.for_gallery(_labelled(observations), cache) if calibrate else method.model
+    if isinstance(method, Pretrained) and not calibrate:
+        return method.model
     return train(method, observations, layout, calibrate, cache or BlockCache()).model
 
 
 class Trained(NamedTuple):
-    """A model, and the means to train it again without some of its observations."""
+    """A model, with what its training leaves behind."""
 
     model: Model
     folds: Folds
+    known_templates: dict[str, Array]  # of some observations, by their digests
 
     def templates(self, observations: Sequence[AnyObservation], cache: BlockCache) -> list[Array]:
-        """What `model.templates` gives, without averaging the features of the training data again."""
-        digests = (each.digest for each in self.folds.members)
-        known = dict(zip(digests, self.folds.templates_under(self.model), strict=True))
-        others = [each for each in observations if each.digest not in known]
-        known |= zip((each.digest for each in others), self.model.templates(others, cache), strict=True)
-        return [known[each.digest] for each in observations]
+        """What `model.templates` gives, without the work that is done already."""
+        others = [each for each in observations if each.digest not in self.known_templates]
+        templates = self.known_templates | _by_digest(others, self.model.templates(others, cache))
+        return [templates[each.digest] for each in observations]
 
 
 def train(
@@ -87,14 +78,10 @@ def train(
     calibrate: bool,
     cache: BlockCache,
 ) -> Trained:
-    """What `fit` does, with the folds."""
+    """What `fit` does, for a caller that goes on to use the training observations."""
     labelled = _labelled(observations)
     if isinstance(method, Pretrained):
-        model = fit(method, labelled, calibrate=calibrate, cache=cache)
-        members = training_subset(labelled, model.features)
-        return Trained(
-            model, Folds(members, by_block(cache.blocks(model.features, members)), lambda _: model)
-        )
+        return _under_pretrained(method, labelled, cache)
 
     members = training_subset(labelled, method.features)
     unlabelled = [each for each in observations if each.person is None and method.is_semi_supervised]
@@ -105,17 +92,35 @@ def train(
         method = replace(method, features=method.features.fit([each.samples for each in members], layout))
 
     # The papers match single samples, so they train on those. The cosine matcher compares means.
-    training_set = TrainingSet(
-        method.features, members, unlabelled, cache, pooled=isinstance(method.matcher, CosineMatcher)
-    )
-    trainer = Trainer(method, layout, training_set)
-    folds = Folds(members, training_set.blocks, trainer.fit)
+    pooled = isinstance(method.matcher, CosineMatcher)
+    trainer = Trainer(method, layout, TrainingSet(method.features, members, unlabelled, cache, pooled))
+    folds = Folds(members, trainer.fit, trainer.templates)
     trained_on = frozenset(each.digest for each in (*members, *unlabelled))
     model = replace(trainer.fit(np.ones(len(members), bool)), trained_on=trained_on)
     if learns_weights(method):
         trainer.weights = held_out_weights(folds, trainer.weights)
         model = model.with_weights(trainer.weights)
-    return Trained(calibrated(model, labelled, folds, cache) if calibrate else model, folds)
+    if not calibrate:
+        return Trained(model, folds, {})
+    model = calibrated(model, labelled, folds, cache)
+    return Trained(model, folds, _by_digest(members, trainer.templates(model)))
+
+
+def _under_pretrained(pretrained: Pretrained, labelled: list[AnyObservation], cache: BlockCache) -> Trained:
+    """Nothing is fitted, so every fold has the same model and the same templates."""
+    templates = _by_digest(labelled, pretrained.model.templates(labelled, cache))
+
+    def templates_of(observations: Sequence[AnyObservation]) -> list[Array]:
+        return [templates[each.digest] for each in observations]
+
+    references = pretrained.model.references(labelled, templates_of(labelled))
+    probed, members = probed_among(labelled), training_subset(labelled, pretrained.model.features)
+    model = replace(pretrained.model, tail=pretrained.tail_for(references, probed, templates_of(probed)))
+    return Trained(model, Folds(members, lambda _: model, lambda _: templates_of(members)), templates)
+
+
+def _by_digest(observations: Sequence[AnyObservation], templates: Sequence[Array]) -> dict[str, Array]:
+    return {each.digest: rows for each, rows in zip(observations, templates, strict=True)}
 
 
 def _labelled(observations: Sequence[AnyObservation]) -> list[AnyObservation]:
@@ -128,58 +133,3 @@ def _labelled(observations: Sequence[AnyObservation]) -> list[AnyObservation]:
 def learns_weights(method: Method) -> bool:
     """Whether the blocks' weights are learned. That needs scores that are sums over the blocks."""
     return method.features.learns_weights and isinstance(method.matcher, CosineMatcher)
-
-
-class Trainer:
-    """Fits a method, whose features are settled, to all of a training set or to a part of it."""
-
-    def __init__(self, method: Method, layout: Layout, training_set: TrainingSet) -> None:
-        self._method = method
-        self._layout = layout
-        self._set = training_set
-        self._fitters: dict[int, BlockFitter] = {}  # by block
-        self.weights = block_shares(method.features, len(training_set.blocks))
-
-    def fit(self, is_kept: Array) -> Model:
-        """The model, with no threshold yet, of the labelled observations whose flags are set."""
-        features, matcher = self._method.features, self._method.matcher
-        selection = self._set.selection(is_kept)
-        blocks = [
-            self._set.ready_block(index, weight, matcher, is_kept)
-            if features.is_ready(index)
-            else self._fit_block(index, weight, selection)
-            for index, weight in enumerate(self.weights)
-        ]
-        return Model(features, self._layout, blocks, matcher)
-
-    def _fit_block(self, index: int, weight: float, selection: Selection) -> BlockModel:
-        features, matcher = self._method.features, self._method.matcher
-        if index not in self._fitters:
-            self._fitters[index] = block_fitter(self._method, index, self._set.rows(index), self._set.labels)
-        people = self._fitters[index].people(selection)
-        tells_people_apart = people.spread > SAME_MEANS * np.linalg.norm(people.centre)
-        if self._method.estimator is not None and tells_people_apart:
-            with training_of(self._method):
-                projection = self._fitters[index].fit(selection)
-        else:
-            rows = np.vstack(people.parts)
-            projection = Projection(Scaling.fit(rows, "features" if features.standardise else "none"))
-        model = matcher.fit_block(projection, weight, people)
-        if tells_people_apart:
-            return replace(model, distrust=features.distrust)
-        return matcher.fit_lone_block(model, features.stranger_distance(index))
-
-
-def block_shares(features: Features[Any], count: int) -> list[float]:
-    """Each block's share of a score."""
-    weights = [features.weight(index) for index in range(count)]
-    return [weight / sum(weights) for weight in weights]
-
-
-@contextmanager
-def training_of(method: Method) -> Iterator[None]:
-    """Say which method it was, if an estimator refuses its data inside the block."""
-    try:
-        yield
-    except ValueError as error:
-        raise IdspaceError(f"cannot train {method.name}: {error}") from error

@@ -40,6 +40,7 @@ class Motion:
     positions : ndarray of shape (frames, joints, 3)
         In metres once `read_motion` returns it, and NaN where a joint was not tracked.
     joints : tuple of str
+        The names of the joints or markers, as the file spells them.
     rate : float
         Frames a second.
     unit : str, float or None
@@ -47,6 +48,7 @@ class Motion:
     unit_inferred : bool
         Whether the unit comes from the size of the body.
     skeleton : Skeleton or None
+        The tree of joints, where the file has one.
     rotations : ndarray of shape (frames, joints, 3, 3), or None
         Each relative to the parent.
     why_no_rate : str or None

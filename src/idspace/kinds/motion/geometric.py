@@ -29,6 +29,8 @@ Statistic = Callable[..., Array]
 KWOLEK_STEPS = 30  # With 22 signals, this gives the 660 numbers that the MMC paper lists.
 TINY = 1e-18  # keeps the skew of a constant signal finite
 
+DECIMALS = 9  # that are kept of a feature
+
 
 def ahmed(body: Body) -> list[Array]:
     """Measure horizontal and vertical distances between joints, after Ahmed et al.
@@ -245,7 +247,9 @@ class GeometricFeatures(SkeletonFeatures):
     def blocks(self, samples: GaitCycles) -> list[Array]:
         body = Body(self._posed(samples), self.joints_, samples.seconds)
         # Looking `measure` up on the class keeps Python from binding it as a method.
-        return type(self).measure(body)
+        blocks = type(self).measure(body)
+        # Under a mean skeleton a bone's length varies by rounding alone, which standardising would magnify.
+        return [block.round(DECIMALS) for block in blocks]
 
 
 class Ahmed(GeometricFeatures):
