@@ -156,6 +156,14 @@ def test_geometric_features_have_their_documented_size(walks, name, size):
     assert np.isfinite(vectors).all()
 
 
+def test_what_a_mean_skeleton_holds_fixed_does_not_vary_by_rounding(walks):
+    samples = [samples_of(path) for path in sorted(walks.new.glob("*/7.bvh"))]
+    features = geometric.Andersson(mean_skeleton=True).fit(samples, samples[0].layout)
+    ranges = np.ptp(np.vstack([features.blocks(each)[0] for each in samples]), axis=0)
+    assert (ranges == 0).any()
+    assert (ranges[ranges > 0] > 1e-10).all()
+
+
 def test_preis_measures_the_bones_under_kinect_names(tmp_path):
     parts = {
         "UpLeg": "Hip",

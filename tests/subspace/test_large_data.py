@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from sklearn.base import clone
 
 from idspace.subspace import KDDA, KLDA, KLPP, KMFA, KPCA, KSDA, MAKSDA, MKFD, MMC, PCALDA, SDA
+from idspace.subspace.kernels import BAND, Kernel, gram_matrix, kernel_sum
 
 LINEAR = [MMC(), PCALDA(), SDA(), SDA(criterion="discrepancy")]
 KERNEL = [
@@ -82,3 +83,11 @@ def test_a_ridge_that_is_chosen_does_not_rule_out_float32(estimator, n_features)
     model = clone(estimator).fit(X, y)
     assert model.projection_.scaling.centre.dtype == np.float32
     assert_allclose(distances(model.transform(X)), expected, atol=2e-3 * expected.max())
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("count", [BAND, BAND + 1, 2 * BAND])
+def test_a_gram_matrix_made_in_bands_is_the_whole_one(count, dtype):
+    X = people(count, 1, 6)[0].astype(dtype)
+    kernels = [Kernel("gaussian", 0.1), Kernel("polynomial", 0.1, columns=[0, 2], weight=0.5)]
+    assert_allclose(gram_matrix(kernels, X), kernel_sum(kernels, X, X), rtol=1e-4, atol=1e-6)

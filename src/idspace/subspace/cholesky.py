@@ -68,9 +68,9 @@ class _Factor:
         lower = self._lower
         rows = targets.astype(lower.dtype, order="C")
         for panel in self._panels:
-            before = slice(panel.start)
-            rows[panel] = lower[panel, panel] @ (rows[panel] - lower[panel, before] @ rows[before])
+            rows[panel] = lower[panel, panel] @ rows[panel]
+            rows[panel.stop :] -= lower[panel.stop :, panel] @ rows[panel]
         for panel in reversed(self._panels):
-            after = slice(panel.stop, None)
-            rows[panel] = lower[panel, panel].T @ (rows[panel] - lower[after, panel].T @ rows[after])
+            rows[panel] = lower[panel, panel].T @ rows[panel]
+            rows[: panel.start] -= lower[panel, : panel.start].T @ rows[panel]
         return rows

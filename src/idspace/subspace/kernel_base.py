@@ -12,7 +12,7 @@ from idspace.subspace.base import Subspace
 from idspace.subspace.criteria import Solution
 from idspace.subspace.gram_space import GramSpace
 from idspace.subspace.kernel_choice import KernelOptions, choose_kernels
-from idspace.subspace.kernels import Kernel, KernelFunction, Scaling, kernel_name, kernel_sum
+from idspace.subspace.kernels import Kernel, KernelFunction, Scaling, gram_matrix, kernel_name
 from idspace.subspace.landmarks import automatic_count, landmark_space
 from idspace.subspace.memory import check_memory
 from idspace.subspace.projection import Projection
@@ -87,7 +87,7 @@ class KernelSubspace(Subspace, ABC):
     def _exact_space(self, samples: Array, labels: Array, feature_map: Projection) -> Space:
         """The span of all samples in the kernel's space."""
         basis = feature_map.scaling(samples)
-        gram = kernel_sum(feature_map.kernels, basis, basis)
+        gram = gram_matrix(feature_map.kernels, basis)
         if self.self_training and (labels < 0).any():
             labels = adopt(gram.astype(float, copy=False), labels, self.self_training)
         if self._precomputed:

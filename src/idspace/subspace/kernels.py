@@ -17,6 +17,7 @@ ROWS_FOR_ROUGH_CENTRE = 64
 ROWS_FOR_STANDARDISED_CENTRE = 5_000
 # A feature whose deviation is below this share of its mean varies only by rounding.
 CONSTANT_FEATURE = 1e-12
+BAND = 500  # columns of a Gram matrix that are computed at once; a power of 2 would be slow to transpose
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,21 @@ def kernel_sum(kernels: Sequence[Kernel], a: Array, b: Array) -> Array:
     if not np.isfinite(total.sum()):
         raise ValueError("the kernel's values are not finite: lower gamma or degree, or scale the features")
     return total
+
+
+def gram_matrix(kernels: Sequence[Kernel], samples: Array) -> Array:
+    """What `kernel_sum` gives between `samples` and themselves. A built-in kernel takes only one triangle."""
+    is_built_in = all(isinstance(kernel.name, str) and kernel.name != "precomputed" for kernel in kernels)
+    if not is_built_in or len(samples) <= BAND:
+        return kernel_sum(kernels, samples, samples)
+    gram = np.empty((len(samples), len(samples)), kernel_sum(kernels, samples[:1], samples[:1]).dtype)
+    for start in range(0, len(samples), BAND):
+        band, below = slice(start, start + BAND), slice(start + BAND, None)
+        rows = samples[band]
+        gram[band, band] = kernel_sum(kernels, rows, rows)
+        gram[below, band] = values = kernel_sum(kernels, samples[below], rows)
+        gram[band, below] = values.T
+    return gram
 
 
 def gram_variance(gram: Array) -> float:
