@@ -69,15 +69,14 @@ def threaded_map(function: Callable[[Item], Result], items: Sequence[Item], labe
 
     That also shares out the work between matrix products, which BLAS's own threads leave to one core.
     """
-    cores = os.cpu_count() or 1
-    threads = min(cores, len(items))
+    threads = min(os.cpu_count() or 1, len(items))
     if threads < 2:
         return list(map(function, items))
     from concurrent.futures import ThreadPoolExecutor
 
     from threadpoolctl import threadpool_limits
 
-    with threadpool_limits(cores // threads, "blas"), ThreadPoolExecutor(threads) as pool:
+    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
         results = pool.map(function, items)
         return [next(results) for _ in tracked(items, label)] if label else list(results)
 

@@ -142,7 +142,10 @@ class Result:
 
     @cached_property
     def figures(self) -> dict[str, Any]:
-        """What `--json` prints. Rates are fractions, and a figure that does not apply is absent."""
+        """What `--json` prints, such as "rank1", "eer", "auc" and "map", with each probe set's under "sets".
+
+        Rates are fractions, and a figure that does not apply is absent.
+        """
         figures: dict[str, Any] = {
             "method": self.method,
             "sweep": self.sweep and dict([self.sweep]),

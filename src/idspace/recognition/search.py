@@ -6,10 +6,12 @@ tiles hold a better one, which their maxima show, so nearly all of the time goes
 
 import os
 from collections.abc import Iterable
+from itertools import pairwise
 
 import numpy as np
 
 from idspace.arrays import Array
+from idspace.work import threaded_map
 
 # These were chosen by timing `benchmarks/speed.py search`.
 MOST_PROBES = 256  # searched at once
@@ -82,20 +84,14 @@ def _search(probes: Array, rows: Array, count: int) -> tuple[Array, Array]:
     if len(probes) == 1:  # this is bound by memory, and BLAS already reads it on every core
         return _search_in_tiles(probes, rows, count)
 
-    from concurrent.futures import ThreadPoolExecutor
+    edges = np.linspace(0, len(rows), min(os.cpu_count() or 1, most_shares) + 1, dtype=int)
 
-    from threadpoolctl import threadpool_limits
-
-    threads = min(os.cpu_count() or 1, most_shares)
-    edges = np.linspace(0, len(rows), threads + 1, dtype=int)
-
-    def search_share(start: int, stop: int) -> tuple[Array, Array]:
+    def search_share(share: tuple[int, int]) -> tuple[Array, Array]:
+        start, stop = share
         columns, scores = _search_in_tiles(probes, rows[start:stop], count)
         return start + columns, scores
 
-    # Threads of our own keep every core busy between the products too, which BLAS's threads would not.
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
-        columns, scores = map(np.hstack, zip(*pool.map(search_share, edges[:-1], edges[1:]), strict=True))
+    columns, scores = map(np.hstack, zip(*threaded_map(search_share, list(pairwise(edges))), strict=True))
     places, best = best_of(scores, count)
     return np.take_along_axis(columns, places, axis=1), best
 

@@ -40,6 +40,9 @@ class _Part:
     mixing: Array | None = None  # turns each block into fewer rows, if it has too many
     is_copies: bool = False
 
+    def rows(self, block: int) -> Array:
+        return self.blocks[block] if self.mixing is None else self.mixing @ self.blocks[block]
+
     def __len__(self) -> int:
         return len(self.blocks[0] if self.mixing is None else self.mixing)
 
@@ -90,24 +93,25 @@ class TrainingSet:
         self.labels = np.repeat([part.label for part in parts], sizes)
         self._groups = np.repeat([part.observation for part in parts], sizes)
         self._is_copy = np.repeat([part.is_copies for part in parts], sizes)
-        self._has_copies = self._is_copy.any()
+        self._people_with_copies = {part.label for part in parts if part.is_copies}
 
     def rows(self, index: int) -> Array:
         """The training rows of one block, as a new array."""
         rows = np.empty((len(self.labels), self._parts[0].blocks[index].shape[1]), np.float32)
-        means: dict[int, Array] = {}  # by observation; a person's own rows come before their copies
+        # By person and observation. A person's own rows come before their copies.
+        means: dict[int, dict[int, Array]] = {person: {} for person in self._people_with_copies}
         for part, place in zip(self._parts, split_like(rows, self._parts), strict=True):
             if part.is_copies:
                 # Centre the copies on the person's mean, so that they add within-person variation without
                 # pulling that mean toward the observation that they were made from.
-                person_mean = np.mean(
-                    [means[own] for own in np.flatnonzero(self._people == part.label).tolist()], axis=0
+                own = means[part.label]
+                np.add(
+                    part.blocks[index], np.mean([*own.values()], axis=0) - own[part.observation], out=place
                 )
-                np.add(part.blocks[index], person_mean - means[part.observation], out=place)
-                continue
-            place[:] = part.blocks[index] if part.mixing is None else part.mixing @ part.blocks[index]
-            if self._has_copies:
-                means[part.observation] = place.mean(axis=0)
+            else:
+                place[:] = part.rows(index)
+                if part.label in self._people_with_copies:
+                    means[part.label][part.observation] = place.mean(axis=0)
         return rows
 
     def selection(self, is_kept: Array) -> Selection:
@@ -115,13 +119,12 @@ class TrainingSet:
         has_row = np.concatenate([is_kept, np.ones(self._unlabelled_count, bool)])[self._groups]
         kept = np.flatnonzero(has_row)
         labels = self.labels[kept]
-        numbers = np.where(
-            labels == UNLABELLED, UNLABELLED, np.unique(self._people[is_kept]).searchsorted(labels)
-        )
+        renumbered = np.unique(self._people[is_kept]).searchsorted(labels)
+        renumbered[labels == UNLABELLED] = UNLABELLED
         people_with_copies = labels[self._is_copy[kept]]
         moved = np.intersect1d(self._people[~is_kept], people_with_copies)
         shifts = [self._shift(person, is_kept, kept) for person in moved]
-        return Selection(kept, numbers, self._groups[kept], shifts)
+        return Selection(kept, renumbered, self._groups[kept], shifts)
 
     def _shift(self, person: int, is_kept: Array, kept_rows: Array) -> Shift:
         """From the mean of all of a person's observations to the mean of those that are kept."""
@@ -131,9 +134,8 @@ class TrainingSet:
             self._groups[sources], return_inverse=True, return_counts=True
         )
         change = is_kept[observations] / is_kept[observations].sum() - 1 / len(observations)
-        return Shift(
-            np.flatnonzero((is_theirs & self._is_copy)[kept_rows]), sources, (change / sizes)[of_row]
-        )
+        copies = np.flatnonzero((is_theirs & self._is_copy)[kept_rows])
+        return Shift(copies, sources, weights=(change / sizes)[of_row])
 
     def ready_block(
         self, index: int, weight: float, matcher: Matcher, is_kept: Array | None = None

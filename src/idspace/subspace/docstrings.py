@@ -32,7 +32,7 @@ PARAMETERS = {
         ridge : float or "auto", default="auto"
             The regularisation r, as a share of the total variance: r = ridge * tr(S_t). With `balanced`
             it counts in classes, r = ridge * tr(S_t) / n_classes, and so fades as classes are added.
-            "auto" chooses it by leave-one-out on up to 1,000 training samples.
+            "auto" chooses it by leave-one-out on up to 700 training samples.
         """,
     "output": """
         output : {"weighted", "mahalanobis", "plain"}, default="weighted"
