@@ -99,6 +99,12 @@ def simulated_people(case, count, takes):
     return people
 
 
+def is_usable(path, kind):
+    """A few real photos have no clear subject."""
+    with tempfile.TemporaryDirectory() as scratch:
+        return bool(Gallery(Path(scratch, "trial.db")).enroll(path, person="anyone", kind=kind).added)
+
+
 def timed(words, call, changes=False):
     """The seconds of a command and of its call. What `changes` the gallery gets a fresh copy each time."""
     restore = partial(shutil.copy, "whole.db", "gallery.db") if changes else None
@@ -114,7 +120,8 @@ def measure(name, size, data):
     origin = f"`{case.real_set}`" if people else "simulated"
     people = people or simulated_people(case, size + SPARE, each)
     # The first person has a recording to spare. The newcomer brings the gallery to its size.
-    probe, newcomer, others = people[0].pop(), people[size - 1][0], [own[0] for own in people[-SPARE:]]
+    probe, others = people[0].pop(), [own[0] for own in people[-SPARE:]]
+    newcomer = next(path for path in people[size - 1] if is_usable(path, case.kind))
     with Path("people.csv").open("w", newline="") as file:
         lines = [(path, f"p{person}") for person, own in enumerate(people[: size - 1]) for path in own[:each]]
         csv.writer(file).writerows([("path", "person"), *lines])

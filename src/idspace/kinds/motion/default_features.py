@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from statistics import median
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -76,17 +77,15 @@ class MovementAndBuild(JointFeatures):
         )
 
     def blocks(self, samples: GaitCycles) -> list[Array]:
-        cycles = _typical(self._cycles(samples))
-        spectrum = np.fft.rfft(cycles, axis=1)[:, : self.harmonics_ + 1]
-        harmonic = np.arange(self.harmonics_ + 1)[:, None, None]
+        cycles = _typical(self._cycles(samples).astype(np.float32))
+        series = cycles.reshape(*cycles.shape[:2], -1)  # (cycles, steps, coordinates)
+        filters = _filters(series.shape[1], self.harmonics_)
 
-        movement = []
-        for order in (1, 2):  # velocity, then acceleration
-            curves = np.fft.irfft(spectrum * (1j * harmonic) ** order, CURVE_STEPS, axis=1)
-            movement.append(unit(flat(np.sign(curves) * np.abs(curves) ** CURVE_POWER)))
-        strengths = np.sqrt(np.abs(spectrum) * harmonic**HARMONIC_POWER)[:, 1:]
+        curves = (filters.derivatives @ series[:, None]).reshape(len(cycles), 2, -1)
+        movement = unit(flat(unit(np.copysign(np.abs(curves) ** CURVE_POWER, curves))))
+        strengths = np.sqrt(np.hypot(*(part @ series for part in filters.harmonics)))
         pose = flat(cycles.mean(axis=1)) / (POSE_SCALE * np.sqrt(len(self.joints_)))
-        return [unit(np.hstack(movement)), unit(flat(strengths)), pose, self._build(samples, cycles)]
+        return [movement, unit(flat(strengths)), pose, self._build(samples, cycles)]
 
     def _build(self, samples: GaitCycles, cycles: Array) -> Array:
         """A row for each cycle. They show how the build seems to vary, about what all the frames give."""
@@ -127,6 +126,22 @@ class MovementAndBuild(JointFeatures):
         if self.is_tracker_:
             return TRACKER
         return WHOLE_BODY if self.span_ > WHOLE_LEGS else PART_OF_A_BODY
+
+
+class _Filters(NamedTuple):
+    """Matrices that act on the steps of a cycle. For so few steps, they are quicker than FFTs."""
+
+    derivatives: Array  # (2, CURVE_STEPS, steps): velocity and acceleration, from the harmonics that are used
+    harmonics: Array  # (2, harmonics, steps): the real and imaginary part of each, with its weight
+
+
+@cache
+def _filters(steps: int, harmonics: int) -> _Filters:
+    spectrum = np.fft.rfft(np.eye(steps), axis=0)[: harmonics + 1]
+    harmonic = np.arange(harmonics + 1)[:, None]
+    derivatives = [np.fft.irfft(spectrum * (1j * harmonic) ** order, CURVE_STEPS, axis=0) for order in (1, 2)]
+    weighted = (spectrum * harmonic**HARMONIC_POWER)[1:]
+    return _Filters(np.array(derivatives, np.float32), np.array([weighted.real, weighted.imag], np.float32))
 
 
 def _signal_and_noise(cycles: Array) -> Array:

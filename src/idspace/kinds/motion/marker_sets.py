@@ -44,7 +44,8 @@ def on_joints(walk: GaitCycles, joints: Array, products: Array) -> Array:
     cycles = _selected(walk, joints[is_present])
     if not is_present.all():
         cycles = _filling_weights(products, is_present) @ cycles
-    return in_phase(cycles - cycles.mean(axis=(1, 2), keepdims=True))
+    # One axis at a time, since NumPy is slow to average over all but a short last one.
+    return in_phase(cycles - cycles.mean(axis=1, keepdims=True).mean(axis=2, keepdims=True))
 
 
 def _selected(walk: GaitCycles, joints: Array) -> Array:
