@@ -119,8 +119,9 @@ def measure(name, size, data):
     people = data and real_people(data / case.real_set / "all.csv", size + (SPARE if size < 500 else 0))
     origin = f"`{case.real_set}`" if people else "simulated"
     people = people or simulated_people(case, size + SPARE, each)
-    # The first person has a recording to spare. The newcomer brings the gallery to its size.
-    probe, others = people[0].pop(), [own[0] for own in people[-SPARE:]]
+    others = [own[0] for own in people[-SPARE:]]
+    probe = people[0].pop() if len(people[0]) > 1 else others[0]
+    # The newcomer brings the gallery to its size.
     newcomer = next(path for path in people[size - 1] if is_usable(path, case.kind))
     with Path("people.csv").open("w", newline="") as file:
         lines = [(path, f"p{person}") for person, own in enumerate(people[: size - 1]) for path in own[:each]]
