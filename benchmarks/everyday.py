@@ -86,7 +86,7 @@ def real_people(manifest, count):
                 manifest.parent / line["path"]
             )
         if len(people) >= count:
-            return sorted(people.values(), key=len, reverse=True)[:count]
+            return sorted(people.values(), key=len, reverse=True)[: count + SPARE]
     return None
 
 
@@ -116,7 +116,7 @@ def timed(words, call, changes=False):
 
 def measure(name, size, data):
     case, each = CASES[name], RECORDINGS_EACH[size]
-    people = data and real_people(data / case.real_set / "all.csv", size + (SPARE if size < 500 else 0))
+    people = data and real_people(data / case.real_set / "all.csv", size)
     origin = f"`{case.real_set}`" if people else "simulated"
     people = people or simulated_people(case, size + SPARE, each)
     others = [own[0] for own in people[-SPARE:]]

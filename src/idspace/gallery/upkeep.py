@@ -72,9 +72,9 @@ def retrain(contents: Contents, added: Sequence[StoredObservation] = ()) -> None
     layout = contents.roster().main_layout
     # The old model has not seen a single new recording, so it can judge that without a fit of its own.
     if len(added) == 1 and contents.trained_at and (old := contents.model()).layout == layout:
-        unjudged = contents.covering(added, layout)
-        _note_lookalikes(contents, old, unjudged, old.templates(unjudged))
-        added = ()
+        covered = contents.covering(added, layout)
+        _note_lookalikes(contents, old, covered, old.templates(covered))
+        added = ()  # nothing is left to judge
 
     cache = BlockCache()
     trained, observations = train_on(contents, layout, cache)

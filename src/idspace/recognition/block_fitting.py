@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from idspace.arrays import Array, group_members
-from idspace.recognition.method import Method
+from idspace.recognition.method import FixedMMC, Method
 from idspace.recognition.parts import Parts
 from idspace.recognition.selection import Selection
 from idspace.recognition.training_set import UNLABELLED
@@ -38,7 +38,8 @@ def block_fitter(method: Method, index: int, rows: Array, labels: Array) -> Bloc
     """The fitter for block `index`, which takes over its `rows`. They must be sorted by their `labels`."""
     if method.fixed_mmc is None:
         return EstimatorFitter(method, index, rows)
-    return MMCFitter(method, index, rows, labels)
+    ridge = method.fixed_mmc.ridge * method.features.ridge_share(index)
+    return MMCFitter(method.fixed_mmc._replace(ridge=ridge), rows, labels)
 
 
 class EstimatorFitter(BlockFitter):
@@ -69,12 +70,10 @@ class MMCFitter(BlockFitter):
     to load than a small gallery does to train.
     """
 
-    def __init__(self, method: Method, index: int, rows: Array, labels: Array) -> None:
-        assert method.fixed_mmc is not None
-        self._mmc = method.fixed_mmc
-        self._ridge = self._mmc.ridge * method.features.ridge_share(index)
+    def __init__(self, mmc: FixedMMC, rows: Array, labels: Array) -> None:
+        self._mmc = mmc
         self._people = [slice(own[0], own[-1] + 1) for own in group_members(labels)]
-        dtype = working_dtype(rows, self._ridge / len(self._people))
+        dtype = working_dtype(rows, mmc.ridge / len(self._people))
         self._scaling = Scaling.fit(rows, "none", dtype=dtype)
         self._rows = rows.astype(dtype, copy=False)
         self._rows -= self._scaling.centre
@@ -94,7 +93,7 @@ class MMCFitter(BlockFitter):
         people = int(selection.labels.max()) + 1
         settings = Settings(
             count=self._mmc.n_components or min(people - 1, MOST_COMPONENTS),
-            ridge=self._ridge / people,
+            ridge=self._mmc.ridge / people,  # as `balanced` has it
             output="mahalanobis",
             whiten_between=self._mmc.whiten_between,
         )

@@ -81,12 +81,8 @@ class Method:
         else:
             name, given = type(self.estimator).__name__, self.estimator.get_params()
         is_common = all(given.get(parameter) == value for parameter, value in COMMON_PARAMETERS.items())
-        if (
-            name != "MMC"
-            or not is_common
-            or given.get("threshold")
-            or not isinstance(given.get("ridge"), float)
-        ):
+        is_fixed = isinstance(given.get("ridge"), float) and not given.get("threshold")
+        if not (name == "MMC" and is_common and is_fixed):
             return None
         fixed = FixedMMC(given["ridge"], given.get("whiten_between", 1), given.get("n_components"))
         try:

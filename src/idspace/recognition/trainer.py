@@ -16,9 +16,7 @@ from idspace.recognition.matchers import BlockModel
 from idspace.recognition.method import Method
 from idspace.recognition.model import Model
 from idspace.recognition.selection import Selection
-from idspace.recognition.training_set import (
-    TrainingSet,
-)
+from idspace.recognition.training_set import TrainingSet
 from idspace.subspace.kernels import Scaling
 from idspace.subspace.projection import Projection
 
