@@ -219,7 +219,10 @@ def face_networks():
         ours, theirs = best(lambda: gallery.identify(files)), best(plain_loop)
     cv2.setNumThreads(-1)
     beside("Photo to answer with the networks, one core", ours / 100, "OpenCV's two networks", theirs / 100)
-    alone("Photo to answer with the networks, every core", duration(best(lambda: gallery.identify(files * 5)) / 500))
+    alone(
+        "Photo to answer with the networks, every core",
+        duration(best(lambda: gallery.identify(files * 5)) / 500),
+    )
 
 
 CASES = motion, gabor, video, video_networks, faces, face_networks

@@ -43,6 +43,27 @@ def flat(stack: Array) -> Array:
     return stack.reshape(len(stack), -1)
 
 
+def row_medians(rows: Array) -> Array:
+    """Take the median of each row. For short rows, sorting is several times as fast as `np.median`.
+
+    Parameters
+    ----------
+    rows : ndarray of shape (items, values)
+        Without NaN.
+
+    Returns
+    -------
+    ndarray of shape (items,)
+
+    Examples
+    --------
+    >>> row_medians(np.array([[4, 1, 9, 2]]))
+    array([3.])
+    """
+    in_order, length = np.sort(rows), rows.shape[1]
+    return np.asarray((in_order[:, (length - 1) // 2] + in_order[:, length // 2]) / 2)
+
+
 def group_members(groups: Array, order: Array | None = None) -> list[Array]:
     """Find the indices of the items in each group.
 

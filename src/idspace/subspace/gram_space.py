@@ -23,8 +23,8 @@ GRAM_NOISE_FLOAT32 = 8 * float(np.finfo(np.float32).eps)
 class GramSpace(Space):
     """The span of the training samples, known by their Gram matrix.
 
-    Directions are combinations of the samples. Coordinates cost an eigendecomposition, so they are made only
-    when a criterion asks for them.
+    `feature_map` holds the scaling, the kernels and the scaled samples that gave the matrix. Coordinates
+    cost an eigendecomposition, so they are made only when a criterion asks for them.
     """
 
     def __init__(self, gram: Array, labels: Array, feature_map: Projection, balanced: bool) -> None:
@@ -32,9 +32,7 @@ class GramSpace(Space):
         self.labels = labels
         self.counts = np.bincount(labels[labels >= 0])
         self._gram = gram
-        self._feature_map = (
-            feature_map  # the scaling, the kernels and the scaled samples that gave the matrix
-        )
+        self._feature_map = feature_map
         self._from_float32 = feature_map.basis.dtype == np.float32
         # Each sample's weight in the mean and the scatters.
         self._weights = np.where(labels >= 0, (self.priors / self.counts)[labels], 0)

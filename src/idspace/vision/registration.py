@@ -11,7 +11,7 @@ frame's terms. For speed, they and the shift are measured on only a few pixels, 
 import cv2
 import numpy as np
 
-from idspace.arrays import Array, flat, squared_distances
+from idspace.arrays import Array, flat, row_medians, squared_distances
 
 PROBES = 400  # pixels; half lie on the scene's strongest edges, where a shift shows, and half at random
 GRADIENT_BLUR = 3, 3  # pixels
@@ -102,7 +102,7 @@ class Scene:
     def _rough_gains(self, pixels: Array) -> Array:
         """The median ratio of each frame to the scene. Adding one grey level keeps black pixels defined."""
         ratios = (pixels[:, self._probes] + 1.0) / (self.image.ravel()[self._probes] + 1)
-        return _medians(ratios)
+        return row_medians(ratios)[:, None]
 
     def _best_shifts(self, pixels: Array, gains: Array) -> Array:
         """For each frame, the index of the shift at which the scene best matches it on the edges.
@@ -159,16 +159,10 @@ def _choose_probes(slope: Array, margin: int) -> tuple[Array, Array]:
     return edges, probes
 
 
-def _medians(rows: Array) -> Array:
-    """The median of each row, as a column. Sorting short rows is several times faster than np.median."""
-    in_order, length = np.sort(rows), rows.shape[1]
-    return np.asarray((in_order[:, [(length - 1) // 2]] + in_order[:, [length // 2]]) / 2)
-
-
 def _robust_weights(residuals: Array, slopes: Array) -> Array:
     """Weights that are near 1 within a tolerance, and fall with the residual's fourth power beyond it."""
     # Every fourth probe is enough for the median, which is the slow part.
-    median_residual = _medians(np.abs(residuals[:, ::4]))
+    median_residual = row_medians(np.abs(residuals[:, ::4]))[:, None]
     # The tolerance is one grey level, twice the median residual, and what half a pixel of shift would change.
     tolerance = 1 + 2 * median_residual + slopes / 2
     return np.asarray(1 / (1 + np.square(np.square(residuals / tolerance))))

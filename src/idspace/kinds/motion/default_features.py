@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from idspace.arrays import Array, flat, spread_out, unit
+from idspace.arrays import Array, flat, row_medians, spread_out, unit
 from idspace.kinds.motion.axes import UP
 from idspace.kinds.motion.build import common_pairs, distance_quantiles
 from idspace.kinds.motion.features import JointFeatures
@@ -154,8 +154,5 @@ def _signal_and_noise(cycles: Array) -> Array:
 
 def _typical(cycles: Array) -> Array:
     """Without the cycles that are far from the others, as in starting, stopping or turning."""
-    count = len(cycles)
-    in_order = np.sort(flat(cycles).T.copy())  # several times as fast as `np.median` down a short axis
-    median_cycle = (in_order[:, (count - 1) // 2] + in_order[:, count // 2]) / 2
-    distances = np.linalg.norm(flat(cycles) - median_cycle, axis=1)
+    distances = np.linalg.norm(flat(cycles) - row_medians(flat(cycles).T.copy()), axis=1)
     return np.asarray(cycles[distances <= ATYPICAL * median(distances.tolist())])

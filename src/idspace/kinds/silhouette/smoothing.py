@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from idspace.arrays import Array
+from idspace.arrays import Array, row_medians
 
 
 def running_median(values: Array, reach: int) -> Array:
@@ -22,4 +22,4 @@ def running_median(values: Array, reach: int) -> Array:
         The median of each window.
     """
     padded = np.pad(values, reach, mode="reflect")
-    return np.sort(sliding_window_view(padded, 2 * reach + 1))[:, reach]  # far faster than np.median
+    return row_medians(sliding_window_view(padded, 2 * reach + 1))
