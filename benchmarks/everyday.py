@@ -26,7 +26,7 @@ from idspace.demo.video import cropped_masks, filmed, walker_masks, write_video
 from idspace.demo.walkers import simulate
 from idspace.networks import FOLDER_VARIABLE, folder
 
-RECORDINGS_EACH = {5: 4, 20: 1, 50: 4, 500: 2, 10_000: 1}  # by the number of people; at most
+RECORDINGS_EACH = {5: 4, 20: 1, 50: 4, 120: 2, 500: 2, 10_000: 1}  # by the number of people; at most
 FINISHED = 0, 1, 3  # exit statuses; a few real recordings cannot be used, and a claim may be refused
 SPARE = 5  # people who are not enrolled, and whose recordings a site is learned from
 
@@ -64,7 +64,7 @@ class Case(NamedTuple):
 # Once it is read, a video is the same to a gallery as masks are, so those stand for the larger sizes.
 CASES = {
     "walks": Case("motion", "kinect", write_walk, ".bvh"),
-    "masks": Case("silhouette", "casia-b", write_masks, ".npy"),
+    "masks": Case("silhouette", "casia-b", write_masks, ".npy", sizes=(5, 50, 120, 500, 10_000)),
     "videos": Case("silhouette", "kth", write_film, ".mp4", sizes=(5, 20)),
     "videos-networks": Case("silhouette", "kth", write_film, ".mp4", networks=True, sizes=(5, 20)),
     "photos": Case("face", "lfw", write_photo, ".jpg"),
