@@ -1,6 +1,6 @@
 """`fit`: a method and observations to a model, threshold included."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,10 +18,7 @@ from idspace.recognition.method import Method
 from idspace.recognition.model import Model
 from idspace.recognition.pretrained import Pretrained, probed_among
 from idspace.recognition.trainer import Trainer
-from idspace.recognition.training_set import (
-    MOST_UNLABELLED,
-    TrainingSet,
-)
+from idspace.recognition.training_set import MOST_UNLABELLED, TrainingSet
 from idspace.recognition.training_subset import training_subset
 
 
@@ -62,12 +59,13 @@ class Trained(NamedTuple):
 
     model: Model
     folds: Folds
-    known_templates: dict[str, Array]  # of some observations, by their digests
+    known_templates: Callable[[], dict[str, Array]]  # gives those that come cheaply, by their digests
 
     def templates(self, observations: Sequence[AnyObservation], cache: BlockCache) -> list[Array]:
         """What `model.templates` gives, without the work that is done already."""
-        others = [each for each in observations if each.digest not in self.known_templates]
-        templates = self.known_templates | _by_digest(others, self.model.templates(others, cache))
+        known = self.known_templates()
+        others = [each for each in observations if each.digest not in known]
+        templates = known | _by_digest(others, self.model.templates(others, cache))
         return [templates[each.digest] for each in observations]
 
 
@@ -100,10 +98,9 @@ def train(
     if learns_weights(method):
         trainer.weights = held_out_weights(folds, trainer.weights)
         model = model.with_weights(trainer.weights)
-    if not calibrate:
-        return Trained(model, folds, {})
-    model = calibrated(model, labelled, folds, cache)
-    return Trained(model, folds, _by_digest(members, trainer.templates(model)))
+    if calibrate:
+        model = calibrated(model, labelled, folds, cache)
+    return Trained(model, folds, lambda: _by_digest(members, trainer.templates(model)))
 
 
 def _under_pretrained(pretrained: Pretrained, labelled: list[AnyObservation], cache: BlockCache) -> Trained:
@@ -116,7 +113,8 @@ def _under_pretrained(pretrained: Pretrained, labelled: list[AnyObservation], ca
     references = pretrained.model.references(labelled, templates_of(labelled))
     probed, members = probed_among(labelled), training_subset(labelled, pretrained.model.features)
     model = replace(pretrained.model, tail=pretrained.tail_for(references, probed, templates_of(probed)))
-    return Trained(model, Folds(members, lambda _: model, lambda _: templates_of(members)), templates)
+    folds = Folds(members, refit=lambda _: model, templates_under=lambda _: templates_of(members))
+    return Trained(model, folds, lambda: templates)
 
 
 def _by_digest(observations: Sequence[AnyObservation], templates: Sequence[Array]) -> dict[str, Array]:
