@@ -215,7 +215,7 @@ def face_networks():
             (people @ describer.forward()[0]).argmax()
 
     cv2.setNumThreads(1)
-    with threadpool_limits(1), parallel_config("sequential"), mock.patch("os.cpu_count", lambda: 1):
+    with threadpool_limits(1), parallel_config("sequential"), mock.patch("os.process_cpu_count", lambda: 1):
         ours, theirs = best(lambda: gallery.identify(files)), best(plain_loop)
     cv2.setNumThreads(-1)
     beside("Photo to answer with the networks, one core", ours / 100, "OpenCV's two networks", theirs / 100)

@@ -18,7 +18,7 @@ def search():
     index.add(rows)
     for batch in (probes, probes[:1]):
         times = []
-        for threads in range(1, os.cpu_count() + 1):
+        for threads in range(1, os.process_cpu_count() + 1):
             faiss.omp_set_num_threads(threads)
             times.append(best(lambda batch=batch: index.search(batch, 5), 7))
         assert (top_inner_products(batch, rows, 5)[0] == index.search(batch, 5)[1]).all()

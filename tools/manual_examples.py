@@ -86,7 +86,9 @@ def lines_agree(shown: str, real: str) -> bool:
     """Whether two lines have the same words, and about the same numbers."""
     shown_parts, real_parts = NUMBER.split(shown), NUMBER.split(real)
     shown_words, real_words = ([text.split() for text in parts[::2]] for parts in (shown_parts, real_parts))
-    return shown_words == real_words and all(map(numbers_agree, shown_parts[1::2], real_parts[1::2]))
+    return shown_words == real_words and all(
+        map(numbers_agree, shown_parts[1::2], real_parts[1::2], strict=True)
+    )
 
 
 def numbers_agree(shown: str, real: str) -> bool:

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import accumulate, pairwise
-from typing import Any, TypeAlias, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Array: TypeAlias = NDArray[Any]
-Arrays: TypeAlias = dict[str, Array]  # Samples and models are stored as arrays under names.
-Item = TypeVar("Item")
+type Array = NDArray[Any]
+type Arrays = dict[str, Array]  # Samples and models are stored as arrays under names.
 
 
 def unit(vectors: Array, axis: int | tuple[int, ...] = -1) -> Array:
@@ -146,7 +145,7 @@ def split_like(rows: Array, parts: Sequence[Sized]) -> list[Array]:
     return [rows[start:stop] for start, stop in pairwise(bounds)]
 
 
-def batches(items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+def batches[Item](items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
     """Go through items a batch at a time.
 
     Parameters

@@ -6,13 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
-from typing import TypeVar
 
 from idspace.errors import IdspaceError
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-Listener = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
+type Listener = Callable[[str, int, int], None]  # what is being done, how many are done, of how many
 
 WORTH_WORKERS = 2.0  # seconds of work left; starting processes takes about one
 WORTH_RUNNING_WORKERS = 0.3  # seconds of work left, once the processes are there
@@ -23,7 +20,7 @@ _on_cluster = ContextVar("on_cluster", default=False)
 _workers_started = ContextVar("workers_started", default=False)  # joblib keeps them for later calls
 
 
-def tracked(items: Sequence[Item], label: str) -> Iterator[Item]:
+def tracked[Item](items: Sequence[Item], label: str) -> Iterator[Item]:
     """Each of `items`, with progress reported under `label`."""
     for done, item in enumerate(items):
         _report(label, done, len(items))
@@ -41,7 +38,7 @@ def as_one_step() -> Iterator[None]:
         listener.reset(token)
 
 
-def parallel_map(
+def parallel_map[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item], label: str, threaded: bool = False
 ) -> list[Result]:
     """`function` of each item, in order. It starts here, and hands out the rest if that will take long.
@@ -64,12 +61,14 @@ def parallel_map(
     return results
 
 
-def threaded_map(function: Callable[[Item], Result], items: Sequence[Item], label: str = "") -> list[Result]:
+def threaded_map[Item, Result](
+    function: Callable[[Item], Result], items: Sequence[Item], label: str = ""
+) -> list[Result]:
     """`function` of each item, in order, on a thread for each core. It must spend its time inside NumPy.
 
     That also shares out the work between matrix products, which BLAS's own threads leave to one core.
     """
-    threads = min(os.cpu_count() or 1, len(items))
+    threads = min(os.process_cpu_count() or 1, len(items))
     if threads < 2:
         return list(map(function, items))
     from concurrent.futures import ThreadPoolExecutor
@@ -86,7 +85,7 @@ def is_on_cluster() -> bool:
     return _on_cluster.get()
 
 
-def _until_worth_workers(
+def _until_worth_workers[Item, Result](
     function: Callable[[Item], Result], items: Sequence[Item], label: str, threaded: bool
 ) -> list[Result]:
     results: list[Result] = []

@@ -22,7 +22,7 @@ class ProgressBar:
     def __init__(self) -> None:
         self._due = time.monotonic() + BAR_AFTER
         self._label = ""
-        self._bar: tqdm[Any] | None = None
+        self._bar: "tqdm[Any] | None" = None
 
     def __call__(self, label: str, done: int, total: int) -> None:
         if self._bar is not None and (done == total or label != self._label):

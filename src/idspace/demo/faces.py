@@ -55,7 +55,7 @@ def portrait(person: int, take: int) -> Image.Image:
     """Draw a photo of one person. `person` decides the face, and `take` its tilt, place and exposure."""
     looks = Looks(*np.random.default_rng([PERSON_STREAM, person]).uniform(LEAST, MOST))
     random = np.random.default_rng([TAKE_STREAM, person, take])
-    shift_x, shift_y = random.normal(0, SHIFT_SD, 2)
+    shift_x, shift_y = map(round, random.normal(0, SHIFT_SD, 2))
     posed = _drawn(looks).rotate(random.normal(0, TILT_SD), translate=(shift_x, shift_y), fillcolor=WALL)
     pixels = np.asarray(posed.filter(ImageFilter.GaussianBlur(BLUR))) * random.uniform(*EXPOSURES)
     noise = random.normal(0, NOISE_SD, (PHOTO_SIZE, PHOTO_SIZE, 1))

@@ -124,7 +124,8 @@ class _RunningTrial:
                 own = [probes[index] for index in indices]
                 found = recogniser.scores(self._probes(own, recogniser.model))
                 unit = recogniser.references.score_unit  # scores are pooled over folds
-                scores[np.ix_(rows[indices], np.isin(people, recogniser.people))] = found / unit
+                columns = np.flatnonzero(np.isin(people, recogniser.people))
+                scores[rows[indices, None], columns] = found / unit
                 if self._runner.with_threshold:
                     threshold = recogniser.model.threshold(RATE, len(roster.people))
                     is_doubted = self._objections(recogniser, enrolled, own, found, threshold)

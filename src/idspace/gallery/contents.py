@@ -27,7 +27,7 @@ from idspace.recognition.thresholds import ImpostorTail
 class StoredObservation:
     """An observation in a gallery. Its samples and templates are read when they are asked for."""
 
-    def __init__(self, row: Row, contents: "Contents") -> None:
+    def __init__(self, row: Row, contents: Contents) -> None:
         self.row = row
         self.name = row.name
         self.person = row.person

@@ -61,7 +61,7 @@ class Gallery:
 
     def __init__(self, path: AnyPath) -> None:
         self.path = Path(path)
-        self._memory: Memory | None = None
+        self._memory: "Memory | None" = None
 
     @takes_read_options
     def enroll(
@@ -214,7 +214,7 @@ class Gallery:
     def train(
         self,
         method: "str | Subspace | None" = None,
-        unlabeled: "Source | None" = None,
+        unlabeled: Source | None = None,
         **options: Unpack[ReadKeywords],
     ) -> Change:
         """Train again on the stored samples.

@@ -84,7 +84,7 @@ class Matching:
             found = recogniser.best(model.as_probes(templates), top)
             for index, own, columns, scores in zip(indices, templates, *found, strict=True):
                 probe, people = probes[index], [recogniser.people[column] for column in columns]
-                candidates = list(map(Candidate, people, scores.tolist()))
+                candidates = list(map(Candidate, people, scores.tolist(), strict=True))
                 passes = scores[0] > threshold
                 reason = scrutiny.reason(Match(probe, own, people[0], scores[0]), threshold, fpir)
                 person = people[0] if passes and not reason else None

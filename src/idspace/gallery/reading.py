@@ -16,7 +16,7 @@ from idspace.kinds.sources import find_recordings
 from idspace.notes import note
 from idspace.recognition.pretrained import Pretrained, read_model, settle_kind_and_model
 
-Observed = tuple[list[Recording], list[Observation | Failure]]  # recordings, and what is seen in each
+type Observed = tuple[list[Recording], list[Observation | Failure]]  # recordings, and what is seen in each
 
 
 def kind_for_enrolling(

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
-from typing import BinaryIO, NamedTuple, TypeAlias
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
@@ -19,7 +19,7 @@ from idspace.io.limits import check_limit
 from idspace.io.mp4 import brands
 from idspace.notes import note
 
-AnyImage: TypeAlias = str | PathLike[str] | Image.Image | Array
+type AnyImage = str | PathLike[str] | Image.Image | Array
 
 # Named, so that no file reaches the decoders that start other programs.
 FORMATS = ("JPEG", "PNG", "PPM", "BMP", "TIFF", "WEBP", "GIF", "AVIF")
@@ -149,7 +149,7 @@ def _upright_image(
     with reading(path), warnings.catch_warnings(action="ignore"), Path(path).open("rb") as file:
         try:
             yield _decode_heif(file) if _is_heif(file) else _decode(file, at_least, mode)
-        except (InputError, MemoryError):
+        except InputError, MemoryError:
             raise
         except UnidentifiedImageError as error:
             raise InputError(_why_unidentified(Path(path))) from error
@@ -222,7 +222,7 @@ def _orientation(image: Image.Image) -> int:
         return UPRIGHT
     try:
         return _scan_for_orientation(exif)
-    except (KeyError, TypeError, struct.error):
+    except KeyError, TypeError, struct.error:
         note("its EXIF data is damaged, so the image is taken to be upright as stored")
         return UPRIGHT
 

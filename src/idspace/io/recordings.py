@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from idspace.io.files import VIDEOS, ending
 
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from idspace.arrays import Array
     from idspace.io.motion import Motion
 
-AnyPath: TypeAlias = str | PathLike[str]
-Source: TypeAlias = "AnyPath | Motion | Array | Image | Recording | Sequence[Source] | Mapping[str, Source]"
+type AnyPath = str | PathLike[str]
+type Source = "AnyPath | Motion | Array | Image | Recording | Sequence[Source] | Mapping[str, Source]"
 
 NO_PERSON = "no person is given: use a folder for each person, a manifest's person column, or enroll --person"
 

@@ -118,7 +118,7 @@ def stills_at(path: Path, rate: float | None, times: Iterable[float], most_pixel
 
 
 def _still(
-    time: float, picture: av.VideoFrame, decoder: "_Decoder", reformatter: VideoReformatter, most_pixels: int
+    time: float, picture: av.VideoFrame, decoder: _Decoder, reformatter: VideoReformatter, most_pixels: int
 ) -> Still:
     shown_width = picture.width * float(decoder.stream.sample_aspect_ratio or 1)
     width, height = _working_size(shown_width, picture.height, most_pixels)
@@ -127,7 +127,7 @@ def _still(
 
 
 @contextmanager
-def _decoding(path: Path, rate: float | None) -> Iterator["_Decoder"]:
+def _decoding(path: Path, rate: float | None) -> Iterator[_Decoder]:
     """Open a video. Whatever goes wrong with it, here or in the block, becomes an InputError."""
     with path.open("rb") as file:
         try:
@@ -199,7 +199,7 @@ class _Decoder:
             except av.FFmpegError:
                 self.lost += 1
 
-    def _packets(self) -> Iterator["av.Packet[Any] | None"]:
+    def _packets(self) -> Iterator[av.Packet[Any] | None]:
         """The video's packets as far as they can be read, then None, which empties the decoder."""
         reached = 0.0  # seconds, in any stream: the stated duration is that of the longest
         try:
@@ -212,7 +212,7 @@ class _Decoder:
                 if packet.stream_index == self.stream.index:
                     self.is_cut_short = packet.is_corrupt  # stays true only if the last packet is partial
                     yield packet
-        except (av.FFmpegError, OSError):
+        except av.FFmpegError, OSError:
             self.is_cut_short = True
         except IndexError:
             pass  # PyAV raises this after the last packet, if a stream began partway through the file
@@ -267,7 +267,7 @@ class _Orientation(NamedTuple):
     columns_reversed: bool = False
 
     @classmethod
-    def of(cls, picture: av.VideoFrame) -> "_Orientation":
+    def of(cls, picture: av.VideoFrame) -> _Orientation:
         """The nearest to the picture's display matrix, whose angle alone would not show a mirror."""
         matrix = picture.side_data.get("DISPLAYMATRIX")
         if matrix is None:

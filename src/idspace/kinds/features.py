@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -12,12 +12,11 @@ from idspace.arrays import Array, Arrays
 from idspace.errors import IdspaceError
 from idspace.kinds.observation import Layout, Samples, digest_of
 
-SamplesT = TypeVar("SamplesT", bound=Samples)
 LARGEST_PARAMETER = 32  # far above any useful count or width, and low enough to bound the features' size
 
 
 @dataclass(frozen=True, eq=False)
-class Features(ABC, Generic[SamplesT]):
+class Features[SamplesT: Samples](ABC):
     """Turns samples into blocks of vectors. Each block gets a subspace and a score of its own.
 
     A subclass is a frozen dataclass. Its fields are its parameters, such as `scales`, and what `fit`

@@ -5,14 +5,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from idspace import networks
 from idspace.errors import IdspaceError, InputError
 from idspace.io.files import ending
 from idspace.io.recordings import Recording
-from idspace.kinds.features import Features, SamplesT
-from idspace.kinds.observation import Layout, Observation
+from idspace.kinds.features import Features
+from idspace.kinds.observation import Layout, Observation, Samples
 from idspace.kinds.options import ReadOptions
 from idspace.notes import log
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import SubFigure
 
 
-class Kind(ABC, Generic[SamplesT]):
+class Kind[SamplesT: Samples](ABC):
     """A kind of recording: which files it takes, how it observes a person, and its features.
 
     A subclass sets `name`, `samples_type` and `endings`, and writes `observe` and `default_features`.

@@ -4,14 +4,14 @@ import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, ClassVar, Protocol, Self, TypeAlias
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
 from idspace.arrays import Array, Arrays
 
 # The names of the parts that samples have, such as the markers of a walk. Most kinds have one layout, ().
-Layout: TypeAlias = tuple[str, ...]
+type Layout = tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,9 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self, TypedDict, TypeVar
-
-Function = TypeVar("Function", bound=Callable[..., Any])
+from typing import Any, Self, TypedDict
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ class ReadKeywords(TypedDict, total=False):
     exemplar_distance: float
 
 
-def takes_read_options(function: Function) -> Function:
+def takes_read_options[Function: Callable[..., Any]](function: Function) -> Function:
     """Spell out a function's last parameter, `**options`, in its signature and its docstring."""
     signature = inspect.signature(function)
     own = list(signature.parameters.values())[:-1]

@@ -6,7 +6,6 @@ scored by a model that has not seen it.
 """
 
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -22,7 +21,7 @@ LEAST_GAIN = 0.1  # the share by which other weights must improve the criterion,
 ENOUGH_SEPARATION = 3  # about one error in a thousand; weights that reach it are left alone
 TINY = 1e-12  # keeps a spread above zero
 
-Trial: TypeAlias = tuple[Array, Array]  # scores of shape (probes, people, blocks), and which are genuine
+type Trial = tuple[Array, Array]  # scores of shape (probes, people, blocks), and which are genuine
 
 
 def held_out_weights(folds: Folds, prior: Sequence[float]) -> list[float]:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from idspace.kinds.features import Features
 from idspace.kinds.observation import AnyObservation, Samples
 from idspace.work import is_on_cluster, parallel_map, threaded_map
 
-Blocks: TypeAlias = list[Array]  # for each block of the features, float32 of shape (samples, size)
+type Blocks = list[Array]  # for each block of the features, float32 of shape (samples, size)
 BATCH = 1_000  # observations whose blocks are computed at once
 SAMPLES_AT_ONCE = 32  # enough to spread the cost of each NumPy call, and few enough to stay in cache
 MOST_CACHED_BYTES = 2 * 2**30  # a third of the memory that a laptop has to spare

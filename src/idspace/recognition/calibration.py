@@ -12,7 +12,6 @@ from idspace.recognition.folds import Folds
 from idspace.recognition.model import Model
 from idspace.recognition.references import MOST_SCORES, References
 from idspace.recognition.thresholds import fit_tail
-from idspace.recognition.training_subset import ObservationT
 from idspace.work import tracked
 
 FOLDS = 5
@@ -52,7 +51,9 @@ def held_out_scores(folds: Folds) -> Array:
     return np.concatenate(scores)
 
 
-def one_of_each_person(observations: Sequence[ObservationT]) -> list[ObservationT]:
+def one_of_each_person[ObservationT: AnyObservation](
+    observations: Sequence[ObservationT],
+) -> list[ObservationT]:
     """One observation of each person, whatever the order of `observations`."""
     in_order = sorted(observations, key=lambda each: each.digest)
     return list({each.person: each for each in in_order}.values())

@@ -19,7 +19,7 @@ class Described(NamedTuple):
     observations: Sequence[AnyObservation]
     templates: Sequence[Array]
 
-    def at(self, indices: Sequence[int] | Array) -> "Described":
+    def at(self, indices: Sequence[int] | Array) -> Described:
         """Some of them."""
         observations = [self.observations[index] for index in indices]
         return Described(observations, [self.templates[index] for index in indices])

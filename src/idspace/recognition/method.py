@@ -127,5 +127,5 @@ class Method:
         """An unfitted copy of the subspace."""
         from sklearn.base import clone
 
-        copy: Subspace = clone(self.subspace)
+        copy: "Subspace" = clone(self.subspace)
         return copy

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 from idspace import subspace
 from idspace.errors import IdspaceError
@@ -15,7 +15,7 @@ from idspace.recognition.method import COMMON_PARAMETERS, Method, Recipe, with_t
 if TYPE_CHECKING:
     from idspace.subspace.base import Subspace
 
-MethodLike: TypeAlias = "str | Subspace | Method"
+type MethodLike = "str | Subspace | Method"
 
 ESTIMATORS = {name.lower(): name for name in subspace.__all__ if name.isupper()}
 DEFAULT_ESTIMATOR = "mmc"
@@ -29,7 +29,7 @@ def method_names(kind: Kind[Any]) -> list[str]:
     return ["default", "plain", *ESTIMATORS, *(name + AS_PRINTED for name in ESTIMATORS), *kind.baselines()]
 
 
-def parse_method(method: MethodLike, kind: "str | Kind[Any]", pretraining: bool = False) -> Method:
+def parse_method(method: MethodLike, kind: str | Kind[Any], pretraining: bool = False) -> Method:
     """The method that a name or an estimator stands for.
 
     Parameters

@@ -23,7 +23,6 @@ from idspace.recognition.calibration import impostor_scores
 from idspace.recognition.model import Model
 from idspace.recognition.references import References
 from idspace.recognition.thresholds import ImpostorTail, fit_pretrained_tail
-from idspace.recognition.training_subset import ObservationT
 
 FORMAT_VERSION = 1
 MOST_PROBED = 500  # enrolled observations, whose scores against the other people set a gallery's threshold
@@ -134,6 +133,6 @@ def read_model(kind: str | None, source: Source, path: AnyPath, has_method: bool
     return model
 
 
-def probed_among(enrolled: Sequence[ObservationT]) -> list[ObservationT]:
+def probed_among[ObservationT: AnyObservation](enrolled: Sequence[ObservationT]) -> list[ObservationT]:
     """A bounded share of `enrolled`, whatever their order."""
     return sorted(enrolled, key=lambda each: each.digest)[:MOST_PROBED]

@@ -13,7 +13,7 @@ from idspace.kinds.kind import Kind
 from idspace.kinds.observation import AnyObservation, Layout
 from idspace.recognition.recogniser import Recogniser
 
-RecogniserOn = Callable[[Layout], Recogniser]
+type RecogniserOn = Callable[[Layout], Recogniser]
 MOST_NAMED = 5  # of the parts that a recording lacks
 
 

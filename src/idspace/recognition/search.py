@@ -84,7 +84,7 @@ def _search(probes: Array, rows: Array, count: int) -> tuple[Array, Array]:
     if len(probes) == 1:  # this is bound by memory, and BLAS already reads it on every core
         return _search_in_tiles(probes, rows, count)
 
-    edges = np.linspace(0, len(rows), min(os.cpu_count() or 1, most_shares) + 1, dtype=int)
+    edges = np.linspace(0, len(rows), min(os.process_cpu_count() or 1, most_shares) + 1, dtype=int)
 
     def search_share(share: tuple[int, int]) -> tuple[Array, Array]:
         start, stop = share

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -29,8 +29,7 @@ from idspace.recognition.training_set import TrainingSet
 from idspace.subspace.scatters import Scatters
 from idspace.work import as_one_step, tracked
 
-Item = TypeVar("Item")  # a recording, or what is already observed of it
-Observe = Callable[[list[Item]], list[Observation]]
+type Observe[Item] = Callable[[list[Item]], list[Observation]]
 
 BATCH = 1_000  # recordings
 MOST_MEANS = 200  # people whose means are kept; they only centre and scale the templates
@@ -48,7 +47,7 @@ def _note_refusal(observation: Observation, cause: str) -> None:
     note(f"{observation.name} is left out: {cause}")
 
 
-def fit_streaming(
+def fit_streaming[Item](
     method: Method,
     kind: Kind[Any],
     people: Sequence[Sequence[Item]],
@@ -58,8 +57,9 @@ def fit_streaming(
 ) -> Model:
     """Learn a model from every recording of `people`, with the tail of those who were held out at first.
 
-    `observe` turns a batch of items into their observations, and `refuse` is told why one of those cannot
-    be used. Only a `cache` keeps anything of a batch.
+    An item is a recording, or what is already observed of it. `observe` turns a batch of items into their
+    observations, and `refuse` is told why one of those cannot be used. Only a `cache` keeps anything of
+    a batch.
     """
     held_out = range(HELD_OUT_EVERY - 1, len(people), HELD_OUT_EVERY)[:MOST_HELD_OUT]
     early = [own for index, own in enumerate(people) if index not in held_out]
@@ -170,7 +170,7 @@ class _Learner:
         return self._method.matcher.fit_block(projection, share, Parts.of_means(self._means[index]))
 
 
-def _batches(people: Sequence[Sequence[Item]]) -> Iterator[list[Item]]:
+def _batches[Item](people: Sequence[Sequence[Item]]) -> Iterator[list[Item]]:
     """Batches of whole people. One who fills several is dealt out over them, and counts once in each."""
     batch: list[Item] = []
     for own in people:

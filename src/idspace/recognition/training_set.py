@@ -82,7 +82,7 @@ class TrainingSet:
         else:
             usual_rows = MOST_SAMPLES
             mixings = _mixings(labelled, _row_picker, usual_rows)
-        parts = list(map(_Part, labelled, self._people.tolist(), range(len(labelled)), mixings))
+        parts = list(map(_Part, labelled, self._people.tolist(), range(len(labelled)), mixings, strict=True))
         parts += self._augmented(observations, cache, usual_rows)
         parts.sort(key=lambda part: part.label)
         for index, mixing in enumerate(_mixings(others, _row_picker, MOST_UNLABELLED)):

@@ -1,14 +1,12 @@
 """Which of a large gallery's observations a model is trained on."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from idspace.kinds.features import Features
 from idspace.kinds.observation import AnyObservation
-
-ObservationT = TypeVar("ObservationT", bound=AnyObservation)
 
 # These bound the time of a fit to a few seconds.
 MOST_PEOPLE = 500
@@ -21,7 +19,9 @@ def is_large(observations: Sequence[AnyObservation]) -> bool:
     return len(people) > MOST_PEOPLE or sum(each.size for each in observations) > MOST_SAMPLES
 
 
-def training_subset(observations: Sequence[ObservationT], features: Features[Any]) -> list[ObservationT]:
+def training_subset[ObservationT: AnyObservation](
+    observations: Sequence[ObservationT], features: Features[Any]
+) -> list[ObservationT]:
     """The observations to train on: all of them, or a bounded share of a large gallery.
 
     Their digests order them, so that the model does not depend on the order of enrollment.

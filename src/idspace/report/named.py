@@ -58,7 +58,7 @@ class NamedPicture:
                 "a video with names is made of one video: give only that, or name a .png", path
             )
 
-    def write(self, answers: Sequence["Identification"], rate: float | None) -> None:
+    def write(self, answers: "Sequence[Identification]", rate: float | None) -> None:
         """Draw the `answers`. `rate` is the one with which the recordings were read."""
         if not self._is_video:
             write_panels(
@@ -72,7 +72,7 @@ class NamedPicture:
                 write_named_video(recording.content, rate, people, self._path)
 
     def _draw(
-        self, panel: SubFigure, recording: Recording, answers: Sequence["Identification"], rate: float | None
+        self, panel: SubFigure, recording: Recording, answers: "Sequence[Identification]", rate: float | None
     ) -> None:
         """A video gets a frame from halfway through the stay of each of its first few people."""
         own = [answer for answer in answers if answer.recording == recording.name]

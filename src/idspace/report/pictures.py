@@ -18,7 +18,7 @@ from idspace.names import printable
 from idspace.notes import collecting_notes
 from idspace.report.style import styled
 
-Draw = Callable[[SubFigure, Recording], None]
+type Draw = Callable[[SubFigure, Recording], None]
 
 MOST_RECORDINGS = 6  # in one picture
 WIDTH = 10  # inches

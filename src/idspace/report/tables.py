@@ -103,7 +103,7 @@ def view_grid(figures: dict[str, Any]) -> tuple[list[str], list[str]]:
     return sorted(figures["views"], key=natural_key), sorted(probe_views, key=natural_key)
 
 
-def _view_tables(results: Sequence["Result"]) -> dict[str, Table]:
+def _view_tables(results: "Sequence[Result]") -> dict[str, Table]:
     """The table of gait papers, with a column for each probe view, and then one for each probe set."""
     entries = [(result, name, own) for result in results for name, own in sets_by_view(result).items()]
     if not entries:
@@ -125,7 +125,7 @@ def _view_tables(results: Sequence["Result"]) -> dict[str, Table]:
     return made
 
 
-def best_result(results: Sequence["Result"]) -> "Result":
+def best_result(results: "Sequence[Result]") -> "Result":
     """The one to show where there is room for only one. Those that did not see the probes come first."""
 
     def merit(result: "Result") -> tuple[bool, float, float]:
@@ -138,7 +138,7 @@ def _percentages(rates: dict[str, float], keys: Sequence[str]) -> list[str]:
     return [_number(rates.get(key), PERCENT) for key in keys]
 
 
-def _columns_by_set(results: Sequence["Result"]) -> list[Column]:
+def _columns_by_set(results: "Sequence[Result]") -> list[Column]:
     """A column for each probe set, and their means. A single set has none, as the comparison shows it."""
     names = dict.fromkeys(name for result in results for name in result.figures.get("sets", {}))
     if len(names) < 2:
@@ -146,7 +146,7 @@ def _columns_by_set(results: Sequence["Result"]) -> list[Column]:
     return [Column("rank1", heading=name, probe_set=name) for name in names] + MEANS_OVER_SETS
 
 
-def _has_figures(column: Column, results: Sequence["Result"]) -> bool:
+def _has_figures(column: Column, results: "Sequence[Result]") -> bool:
     return any(column.key in _figures_for(column, result) for result in results)
 
 
@@ -158,7 +158,7 @@ def _figures_for(column: Column, result: "Result") -> dict[str, Any]:
     return figures_by_set.get(column.probe_set, {})
 
 
-def _table(title: str, columns: Sequence[Column], results: Sequence["Result"]) -> Table:
+def _table(title: str, columns: Sequence[Column], results: "Sequence[Result]") -> Table:
     header = ["Method", *(column.heading for column in columns)]
     rows = [[result.label, *(_cell(column, result) for column in columns)] for result in results]
     return Table(title, header, rows)

@@ -9,7 +9,7 @@ from idspace.subspace.eigen import fewest_rows, leading, plus_ridge, positive_pa
 from idspace.subspace.projection import Projection
 from idspace.subspace.spaces import Space
 
-Solution = tuple[Array, Projection]
+type Solution = tuple[Array, Projection]
 
 # Floors that keep a scale finite and above zero. S_w is 0 when each class has one sample.
 MIN_WITHIN_SCATTER = 1e-8  # relative to S_b or S_t

@@ -2,9 +2,6 @@
 
 import re
 import textwrap
-from typing import TypeVar
-
-Class = TypeVar("Class", bound=type)
 
 PLACEHOLDER = re.compile(r"^( *)\{(\w+)\}$", re.MULTILINE)
 
@@ -179,7 +176,7 @@ REFERENCES = {
 SHARED = NOTATION | PARAMETERS | ATTRIBUTES | REFERENCES
 
 
-def with_shared_docs(cls: Class) -> Class:
+def with_shared_docs[Class: type](cls: Class) -> Class:
     """Replace each line `{name}` in the class's docstring with the shared text of that name."""
 
     def shared_text(placeholder: re.Match[str]) -> str:

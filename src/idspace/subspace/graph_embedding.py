@@ -256,7 +256,7 @@ class KLPP(KernelSubspace):
     def _solve(self, space: Space) -> Solution:
         graph = nearest_graph(space.distances, self.n_neighbors)
         degrees = space.scatter(degree_matrix(graph))
-        denominator = plus_ridge(degrees, self._settings.ridge * degrees.trace())
+        denominator = plus_ridge(degrees, self._settings.ridge * float(degrees.trace()))
         values, directions = leading(space.scatter(graph), denominator, self._settings.count)
         return values, space.project(directions)
 

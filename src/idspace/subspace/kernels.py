@@ -7,7 +7,7 @@ import numpy as np
 
 from idspace.arrays import Array, spread_out, squared_distances, unit
 
-KernelFunction = Callable[[Array, Array], Array]
+type KernelFunction = Callable[[Array, Array], Array]
 
 NAMES = "linear", "gaussian", "polynomial", "sigmoid", "precomputed"
 ALIASES = {"rbf": "gaussian", "poly": "polynomial"}  # scikit-learn's names
@@ -150,7 +150,7 @@ class Scaling:
     @classmethod
     def fit(
         cls, samples: Array, mode: str, centred: bool = True, dtype: type[np.floating] = np.float64
-    ) -> "Scaling":
+    ) -> Scaling:
         """The scaling that standardises the "samples", the "features" or "none".
 
         With "none", the samples are still centred unless `centred` is False.
@@ -169,7 +169,7 @@ class Scaling:
             return cls(np.full(len(samples), 1 / len(samples), dtype) @ samples)
         return cls(samples.mean(axis=0, dtype=float))
 
-    def astype(self, dtype: type[np.floating]) -> "Scaling":
+    def astype(self, dtype: type[np.floating]) -> Scaling:
         """This scaling in another precision."""
         spread = None if self.spread is None else self.spread.astype(dtype)
         return Scaling(self.centre.astype(dtype), spread, self.per_sample)

@@ -36,13 +36,13 @@ class Projection:
         inputs = kernel_sum(self.kernels, scaled, self.basis) if self.kernels else scaled
         return np.asarray(inputs @ self.weights + self.offset) if self.weights.size else inputs
 
-    def rescaled(self, factors: Array) -> "Projection":
+    def rescaled(self, factors: Array) -> Projection:
         """With each component multiplied by its factor. Components beyond the last factor are dropped."""
         count = len(factors)
         factors = factors.astype(self.weights.dtype)
         return replace(self, weights=self.weights[:, :count] * factors, offset=self.offset[:count] * factors)
 
-    def mixed(self, matrix: Array) -> "Projection":
+    def mixed(self, matrix: Array) -> Projection:
         """With the components multiplied by `matrix`, of shape (components, new components)."""
         matrix = matrix.astype(self.weights.dtype)
         return replace(self, weights=(matrix.T @ self.weights.T).T, offset=self.offset @ matrix)
@@ -60,7 +60,7 @@ class Projection:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Projection":
+    def from_arrays(cls, arrays: Arrays) -> Projection:
         """The projection that `to_arrays` stored."""
         scaling = Scaling(arrays["centre"], arrays.get("spread"), bool(arrays["per_sample"]))
         kernels = tuple(Kernel(**fields) for fields in json.loads(str(arrays["kernels"])))

@@ -32,7 +32,7 @@ def adopt(gram: Array, labels: Array, share: float) -> Array:
         current = labels.copy()
         for label in range(n_classes):
             candidates = np.flatnonzero(guesses == label)
-            most_confident_first = candidates[np.argsort(-margins[candidates])]
+            most_confident_first = candidates[np.argsort(-margins[candidates], kind="stable")]
             count = round(share * len(candidates) * round_number / ROUNDS)
             current[unlabelled[most_confident_first[:count]]] = label
     return current

@@ -34,15 +34,15 @@ class Box(NamedTuple):
     size: float
     tilt: float = 0
 
-    def is_centred_on(self, other: "Box", within: float = SAME_PLACE) -> bool:
+    def is_centred_on(self, other: Box, within: float = SAME_PLACE) -> bool:
         """Whether this box's centre lies near that of `other`: `within` this share of the size of `other`."""
         return bool(np.hypot(self.x - other.x, self.y - other.y) < within * other.size)
 
-    def overlaps(self, other: "Box") -> bool:
+    def overlaps(self, other: Box) -> bool:
         """Whether the two are on one face."""
         return self.is_centred_on(other) or other.is_centred_on(self)
 
-    def zoomed(self, zoom: float) -> "Box":
+    def zoomed(self, zoom: float) -> Box:
         """The same box in an image that is `zoom` times as large."""
         return Box(zoom * self.x, zoom * self.y, zoom * self.size, self.tilt)
 

@@ -83,7 +83,7 @@ def detect_people(frame: Frame, window: Box, folder: Path) -> list[Box]:
     pixels = _cut_out(frame, window, DETECTOR_SIDE, cv2.BORDER_CONSTANT)
     rows, logits = _run("pose_detector", folder, pixels * np.float32(2 / 255) - 1)
     sure = np.flatnonzero(logits > LEAST_DETECTION)
-    sure = sure[np.argsort(-logits[sure, 0])]
+    sure = sure[np.argsort(-logits[sure, 0], kind="stable")]
 
     # A row holds the head's box, then the centre of the circle about the body and a point on its rim.
     circles = rows[sure, 4:8].reshape(-1, 2, 2) + _anchors()[sure, None]

@@ -13,7 +13,7 @@ import numpy as np
 
 from idspace.arrays import Array, flat, row_medians, squared_distances
 
-PROBES = 400  # pixels; half lie on the scene's strongest edges, where a shift shows, and half at random
+PROBES = 800  # pixels; half lie on the scene's strongest edges, where a shift shows, and half at random
 GRADIENT_BLUR = 3, 3  # pixels
 
 # The largest shift that is followed is the least of these three.
@@ -152,7 +152,8 @@ def _farthest_shift(height: int, width: int) -> int:
 def _choose_probes(slope: Array, margin: int) -> tuple[Array, Array]:
     """Return the probes that lie on edges, and all the probes. None is within `margin` of the border."""
     inner = np.arange(slope.size).reshape(slope.shape)[margin:-margin, margin:-margin].ravel()
-    steepest = inner[np.argpartition(slope.ravel()[inner], -PROBES)[-PROBES:]]
+    # Only a stable sort gives the same order on every processor, and so the same silhouettes.
+    steepest = inner[np.argsort(slope.ravel()[inner], kind="stable")[-PROBES:]]
     edges = steepest[::2]
     probes = inner[np.random.default_rng(0).integers(len(inner), size=PROBES)]
     probes[: len(edges)] = edges

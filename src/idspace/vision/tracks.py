@@ -1,7 +1,6 @@
 """Following faces from frame to frame, so that no track passes from one person to another."""
 
 from dataclasses import dataclass, field
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -9,8 +8,6 @@ from idspace.arrays import Array
 from idspace.errors import InputError
 from idspace.vision.assignment import NO_MATCH, best_pairs
 from idspace.vision.geometry import Box
-
-Payload = TypeVar("Payload")
 
 LONGEST_GAP = 2  # seconds for which a face may be hidden or missed
 REACH, REACH_A_SECOND = 0.5, 2.5  # how far a face may have moved, in its own sizes
@@ -20,7 +17,7 @@ MOST_TRACKS = 500
 
 
 @dataclass(frozen=True)
-class Sighting(Generic[Payload]):
+class Sighting[Payload]:
     """A face in one frame."""
 
     time: float
@@ -30,7 +27,7 @@ class Sighting(Generic[Payload]):
 
 
 @dataclass
-class Track(Generic[Payload]):
+class Track[Payload]:
     """One face over time. It keeps a bounded number of its sightings, evenly spread."""
 
     kept: list[Sighting[Payload]]
@@ -48,7 +45,7 @@ class Track(Generic[Payload]):
         self.last, self.count = sighting, self.count + 1
 
 
-class Tracker(Generic[Payload]):
+class Tracker[Payload]:
     """Links each frame's sightings to the tracks so far. Those of one track look at least `alike`."""
 
     def __init__(self, alike: float) -> None:

@@ -8,7 +8,7 @@ TRAIL_INTERVAL = 0.1  # seconds between the rows that are kept
 LONGEST_GAP = 2  # seconds between two rows; after more, the person is taken to have been away
 LINGER = 0.15  # seconds beyond either end of a stay, so that the frames after its last row have a box too
 
-Rectangle = tuple[int, int, int, int]
+type Rectangle = tuple[int, int, int, int]
 
 
 def thinned(trail: Array) -> Array:

@@ -14,7 +14,7 @@ from idspace.io.motion.model import euler_rotation
 from idspace.io.numbers import printed_number
 from idspace.io.text import read_text
 
-Fields = dict[str, list[str]]  # the first word of each line, and the words after it
+type Fields = dict[str, list[str]]  # the first word of each line, and the words after it
 INCH = 0.0254  # metres
 DEGREES_OF_FREEDOM = {"tx", "ty", "tz", "rx", "ry", "rz"}
 

@@ -26,7 +26,7 @@ class Skeleton:
     parents: Array
     offsets: Array
 
-    def scaled(self, factor: float) -> "Skeleton":
+    def scaled(self, factor: float) -> Skeleton:
         """A copy whose lengths are multiplied by `factor`."""
         return replace(self, offsets=self.offsets * factor)
 
@@ -65,7 +65,7 @@ class Motion:
     rotations: Array | None = None
     why_no_rate: str | None = None
 
-    def scaled(self, factor: float) -> "Motion":
+    def scaled(self, factor: float) -> Motion:
         """A copy whose lengths are multiplied by `factor`."""
         skeleton = self.skeleton.scaled(factor) if self.skeleton else None
         return replace(self, positions=np.multiply(self.positions, factor, order="C"), skeleton=skeleton)

@@ -25,7 +25,7 @@ _NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 # A table with no header that is known may still be motion, if it has many rows with room for three joints.
 FEWEST_NUMBERS, FEWEST_NUMERIC_ROWS = 9, 20
 
-Label = tuple[str, str]  # the person and the joint that a row is of; either may be empty
+type Label = tuple[str, str]  # the person and the joint that a row is of; either may be empty
 
 
 @dataclass(frozen=True)

@@ -108,7 +108,7 @@ def _best_matches(costs: Array, largest_distance: float) -> list[tuple[int, int]
     distances = costs[-1, 1:]  # of the best match that ends at each frame
     is_taken = np.zeros(len(distances), bool)
     matches = []
-    for last in np.argsort(distances).tolist():
+    for last in np.argsort(distances, kind="stable").tolist():
         if distances[last] > largest_distance:
             break
         if is_taken[last]:

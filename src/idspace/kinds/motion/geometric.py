@@ -24,7 +24,7 @@ from idspace.kinds.motion.measures import LIMBS
 from idspace.kinds.motion.samples import GaitCycles
 
 # A signal is an array of shape (cycles, steps). A statistic reduces one along `axis`, as `np.mean` does.
-Statistic = Callable[..., Array]
+type Statistic = Callable[..., Array]
 
 KWOLEK_STEPS = 30  # With 22 signals, this gives the 660 numbers that the MMC paper lists.
 TINY = 1e-18  # keeps the skew of a constant signal finite

@@ -14,6 +14,10 @@ from idspace.kinds.silhouette.smoothing import running_median
 CROSSING_SPEED = 0.2  # body heights a second
 CROSSING_QUANTILE = 0.7
 CROSSING_LENGTH = 1  # body heights; a walker who gets this far crosses it at any speed, as in slow motion
+# Below the lesser of these two speeds, a walker is standing or turning. In slow motion, a figure moves less
+# than a pixel a frame, and its measured speed can dip to a third of the usual one.
+TURNING_SPEED = 0.1  # body heights a second
+TURNING_SHARE = 0.25  # of the speed at CROSSING_QUANTILE
 # A figure approaches or recedes if the logarithm of its height changes by more than this, or about 20%.
 LEAST_GROWTH = 0.2
 SOLE_ROWS = HEIGHT // 16  # of a normalised silhouette
@@ -96,7 +100,7 @@ def courses_by_movement(speeds: Array, rate: float, heights: Array, silhouettes:
         return [Course(whole, View.IN_PLACE, mirror=_soles_slide_left(silhouettes))]
 
     courses = []
-    turning_speed = min(usual_speed, CROSSING_SPEED) / 2  # below this, the walker is standing or turning
+    turning_speed = min(TURNING_SPEED, TURNING_SHARE * usual_speed)
     for stretch in runs(speeds > turning_speed) + runs(speeds < -turning_speed):
         view = View.OBLIQUE if abs(_growth(heights[stretch])) > LEAST_GROWTH else View.SIDE
         courses.append(Course(stretch, view, mirror=bool(speeds[stretch.start] > 0)))

@@ -47,7 +47,7 @@ class _Shown(NamedTuple):
     samples: list[tuple[Array, Reason | None]]  # some of its silhouettes, and why each was dropped
 
     @classmethod
-    def of(cls, track: JudgedTrack) -> "_Shown":
+    def of(cls, track: JudgedTrack) -> _Shown:
         def reason_for(figure: Figure) -> Reason | None:
             return track.dropped.get(figure.time)
 

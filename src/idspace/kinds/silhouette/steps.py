@@ -30,7 +30,7 @@ class Step(NamedTuple):
     is_mirrored: bool
 
 
-Cycle = list[Step]  # two steps that follow one another, or a single one
+type Cycle = list[Step]  # two steps that follow one another, or a single one
 
 
 def cycles_of(walk: Pass, rhythm: Rhythm, dropped: Dropped) -> list[Cycle]:

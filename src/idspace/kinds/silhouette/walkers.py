@@ -16,7 +16,7 @@ class Stay(NamedTuple):
     start: float
     end: float
 
-    def shared_with(self, other: "Stay") -> float:
+    def shared_with(self, other: Stay) -> float:
         """The seconds that the two have in common. It is negative if they have none."""
         return min(self.end, other.end) - max(self.start, other.start)
 
@@ -65,7 +65,7 @@ class Walker:
         clothes = [figure.clothes for figure in used if figure.clothes is not None]
         self._clothes = [np.median(clothes, axis=0)] if clothes else []
 
-    def take_in(self, other: "Walker") -> None:
+    def take_in(self, other: Walker) -> None:
         """Add what is known of `other`, who is the same person."""
         self.tracks |= other.tracks
         self.stays += other.stays
@@ -94,4 +94,4 @@ class Walker:
     def trail(self) -> Array:
         """Where they are through the recording."""
         trail = np.concatenate(self._trails)
-        return np.asarray(trail[trail[:, 0].argsort()])
+        return np.asarray(trail[trail[:, 0].argsort(kind="stable")])
