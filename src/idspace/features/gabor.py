@@ -36,23 +36,29 @@ class _Filters(NamedTuple):
 
 
 def gabor_magnitudes(
-    images: Array, scales: int = 5, orientations: int = 8, downsample: int = 4, sigma: float = 2 * np.pi
+    images: Array,
+    scales: int = 5,
+    orientations: int = 8,
+    downsample: int | tuple[int, int] = 4,
+    sigma: float = 2 * np.pi,
 ) -> Array:
     """The magnitude of each filter's response at every `downsample`-th pixel, in float32.
+
+    A pair gives the step between rows, and then that between columns.
 
     `images` has the shape (images, height, width), and is taken to be zero outside its bounds. The result
     has the shape (images, scales, orientations, rows, columns).
     """
     count, height, width = images.shape
-    rows = len(_kept_pixels(height, downsample))
-    columns = len(_kept_pixels(width, downsample))
+    steps = downsample if isinstance(downsample, tuple) else (downsample, downsample)
+    rows, columns = len(_kept_pixels(height, steps[0])), len(_kept_pixels(width, steps[1]))
     result = np.empty((count, scales, orientations, rows, columns), np.float32)
     batch_size = max(1, BATCH_PIXELS // (height * width))
     for start in range(0, count, batch_size):
         batch = slice(start, start + batch_size)
         pixels = np.ascontiguousarray(images[batch].transpose(1, 2, 0), dtype=np.float32)
         for scale in range(scales):
-            responses = gabor_responses(pixels, scale, orientations, (downsample, downsample), sigma)
+            responses = gabor_responses(pixels, scale, orientations, steps, sigma)
             result[batch, scale] = magnitudes_of(responses).transpose(3, 0, 1, 2)
     return result
 

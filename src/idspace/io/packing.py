@@ -1,6 +1,8 @@
 """Arrays as bytes. Nothing is pickled."""
 
 import io
+from functools import lru_cache
+from zipfile import ZipFile
 
 import numpy as np
 
@@ -8,6 +10,7 @@ from idspace.arrays import Array, Arrays
 
 VALUE = np.dtype("<f4")
 WIDTH_BYTES = 4
+NPY_HEADER_LENGTH = slice(8, 10)  # where version 1.0 has it; NumPy writes that for all but structured arrays
 
 
 def pack(arrays: Arrays, compress: bool = False) -> bytes:
@@ -19,9 +22,23 @@ def pack(arrays: Arrays, compress: bool = False) -> bytes:
 
 
 def unpack(data: bytes) -> Arrays:
-    """The arrays that `pack` was given."""
-    with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
-        return dict(arrays)
+    """The arrays that `pack` was given, which cannot be changed.
+
+    `np.load` would parse every header anew, and that is most of the time that a gallery takes to read.
+    """
+    with ZipFile(io.BytesIO(data)) as archive:
+        return {name.removesuffix(".npy"): _npy_array(archive.read(name)) for name in archive.namelist()}
+
+
+def _npy_array(npy: bytes) -> Array:
+    start = NPY_HEADER_LENGTH.stop + int.from_bytes(npy[NPY_HEADER_LENGTH], "little")
+    shape, is_fortran_order, dtype = _npy_header(npy[NPY_HEADER_LENGTH.start : start])
+    return np.frombuffer(npy, dtype, offset=start).reshape(shape, order="F" if is_fortran_order else "C")
+
+
+@lru_cache(maxsize=1024)
+def _npy_header(header: bytes) -> tuple[tuple[int, ...], bool, np.dtype]:
+    return np.lib.format.read_array_header_1_0(io.BytesIO(header))
 
 
 def pack_rows(rows: Array) -> bytes:

@@ -23,9 +23,10 @@ MOST_UNLABELLED = 1_000
 MOST_ROWS_WITH_COPIES = 2_500
 # On the sets of docs/results.md, a person with more recordings than this gains nothing from copies.
 FEW_RECORDINGS = 8
-# Long feature vectors get fewer rows, so that the Gram matrix takes about this many multiplications. On
-# people 1-74 of `casia-b`, averaging the steps of a recording down to that many rows costs no accuracy.
-USUAL_PRODUCTS = 20 * 10**9
+# Long feature vectors and many blocks get fewer rows, so that the pairs of rows take about this many
+# multiplications. There may be as many copies again. On people 1-74 of `casia-b`, more of either gains nothing.
+USUAL_PRODUCTS = 12 * 10**9
+PRODUCTS_OF_SOLVING = 4_000  # for each pair and block, over all folds; the Gram matrix takes one a feature
 FEWEST_ROWS = 3  # of a person with one recording, to show how their samples vary
 UNLABELLED = -1
 
@@ -75,15 +76,16 @@ class TrainingSet:
         self._unlabelled_count = len(others)
 
         if pooled:
-            feature_count = sum(block.shape[1] for block in labelled[0])
-            usual_rows = min(MOST_SAMPLES, math.isqrt(USUAL_PRODUCTS // feature_count))
+            products_a_pair = sum(block.shape[1] + PRODUCTS_OF_SOLVING for block in labelled[0])
+            usual_rows = math.isqrt(USUAL_PRODUCTS // products_a_pair)
             fewest_each = max(1, FEWEST_ROWS * (int(self._people.max()) + 1) // len(labelled))
             mixings = _mixings(labelled, _run_averager, usual_rows, fewest_each)
         else:
             usual_rows = MOST_SAMPLES
             mixings = _mixings(labelled, _row_picker, usual_rows)
         parts = list(map(_Part, labelled, self._people.tolist(), range(len(labelled)), mixings, strict=True))
-        parts += self._augmented(observations, cache, usual_rows)
+        room = min(2 * usual_rows, MOST_ROWS_WITH_COPIES) - sum(map(len, parts))
+        parts += self._augmented(observations, cache, most_copies=min(room, usual_rows))
         parts.sort(key=lambda part: part.label)
         for index, mixing in enumerate(_mixings(others, _row_picker, MOST_UNLABELLED)):
             parts.append(_Part(others[index], UNLABELLED, len(labelled) + index, mixing))
@@ -147,18 +149,22 @@ class TrainingSet:
         return matcher.ready_block(means.shape[1], weight, likeness)
 
     def _augmented(
-        self, observations: Sequence[AnyObservation], cache: BlockCache, usual_rows: int
+        self, observations: Sequence[AnyObservation], cache: BlockCache, most_copies: int
     ) -> list[_Part]:
-        """The copies of as many of each person's observations as there is room for."""
+        """The copies of as many observations as there is room for, spread evenly over the people.
+
+        Within-person scatter is pooled, so the copies of some people serve all.
+        """
         people = group_members(self._people)
         (first_copies,) = cache.augmented(self._features, observations[:1])
         if len(people) == 1 or not first_copies:
             return []
-        room = MOST_ROWS_WITH_COPIES - sum(map(len, self.blocks[0].parts))
-        rows_for_one_each = len(people) * len(first_copies[0])
-        each = max(0, min(room, max(usual_rows, rows_for_one_each)) // rows_for_one_each)
+        most_originals = max(0, most_copies) // len(first_copies[0])
         few = [own for own in people if len(own) <= FEW_RECORDINGS]
-        originals = [int(index) for own in few for index in own[spread_out(len(own), each)]]
+        copied = [few[index] for index in spread_out(len(few), most_originals)]
+        originals = [
+            int(index) for own in copied for index in own[spread_out(len(own), most_originals // len(copied))]
+        ]
         copies = cache.augmented(self._features, [observations[index] for index in originals])
         return [
             _Part(blocks, int(self._people[index]), index, is_copies=True)

@@ -16,7 +16,7 @@ from idspace.kinds.kind import Kind
 from idspace.kinds.observation import Observation
 from idspace.kinds.options import ReadOptions
 from idspace.kinds.silhouette.contents import is_video
-from idspace.kinds.silhouette.features import BodyBands, CycleGabor
+from idspace.kinds.silhouette.features import WIDE_COLUMN_STEP, BodyBands, CycleGabor
 from idspace.kinds.silhouette.moments import RowMoments
 from idspace.kinds.silhouette.samples import SilhouetteSteps
 
@@ -77,7 +77,7 @@ class SilhouetteKind(Kind[SilhouetteSteps]):
         draw_walkers(panel, recording.content, options, self.networks_folder)
 
     def default_features(self) -> Features[SilhouetteSteps]:
-        return BodyBands()
+        return BodyBands(column_step=WIDE_COLUMN_STEP)
 
     def pretraining_features(self) -> Features[SilhouetteSteps]:
         return RowMoments()
@@ -113,7 +113,7 @@ class GeiKind(Kind[SilhouetteSteps]):
         draw_average(panel, recording.content)
 
     def default_features(self) -> Features[SilhouetteSteps]:
-        return BodyBands()
+        return BodyBands(column_step=WIDE_COLUMN_STEP)
 
     def paper_features(self) -> Features[SilhouetteSteps]:
         return CycleGabor()

@@ -16,6 +16,8 @@ from idspace.kinds.silhouette.samples import SilhouetteSteps
 BANDS = (0, 14), (0, 4), (4, 8), (8, 12), (12, 15)  # from the top, in sixteenths of the height
 BAND_WEIGHTS = 1, 0.3, 0.3, 0.3, 0.2
 COMPRESSION = 0.6  # the power of the normalised magnitudes
+# A body is narrow and centred, so five columns tell people apart as well as eleven do, in half the time.
+WIDE_COLUMN_STEP = 9
 RIDGE, WHITEN_BETWEEN = 0.01, 0.12
 DISTRUST = 2
 STRANGER_DISTANCES = 0.14, 0.1, 0.12, 0.12, 0.13  # measured by benchmarks/thresholds.py
@@ -26,6 +28,8 @@ class BodyBands(Features[SilhouetteSteps]):
     """Gabor magnitudes of the whole body but the feet, then of the head, trunk, thighs and shins.
 
     Feet change with shoes and ground. A bag or a coat spoils some bands, and the others then count for more.
+
+    The magnitudes are taken at every `downsample`-th row and every `column_step`-th column.
     """
 
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": RIDGE, "whiten_between": WHITEN_BETWEEN}
@@ -36,6 +40,7 @@ class BodyBands(Features[SilhouetteSteps]):
     orientations: int = 8
     downsample: int = 4
     sigma: float = 4.5
+    column_step: int = 4
 
     def blocks(self, samples: SilhouetteSteps) -> list[Array]:
         steps = samples.steps / np.float32(255)
@@ -43,7 +48,8 @@ class BodyBands(Features[SilhouetteSteps]):
         phases = steps[:, 1:] if steps.shape[1] > 1 else mean
         movement = 4 * mean * (1 - mean)  # 1 where a pixel is of the body for half the step
         images = np.concatenate([phases, movement], axis=1).reshape(-1, *steps.shape[2:])
-        magnitudes = gabor_magnitudes(images, self.scales, self.orientations, self.downsample, self.sigma)
+        grid = self.downsample, self.column_step
+        magnitudes = gabor_magnitudes(images, self.scales, self.orientations, grid, self.sigma)
         magnitudes = locally_normalised(magnitudes, COMPRESSION)
 
         rows = magnitudes.shape[3]
