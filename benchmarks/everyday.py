@@ -26,7 +26,7 @@ from idspace.demo.video import cropped_masks, filmed, walker_masks, write_video
 from idspace.demo.walkers import simulate
 from idspace.networks import FOLDER_VARIABLE, folder
 
-RECORDINGS_EACH = {5: 4, 20: 1, 50: 4, 120: 2, 500: 2, 10_000: 1}  # by the number of people; at most
+RECORDINGS_EACH = {5: 4, 20: 1, 50: 4, 60: 56, 120: 6, 500: 2, 10_000: 1}  # by the number of people; at most
 FINISHED = 0, 1, 3  # exit statuses; a few real recordings cannot be used, and a claim may be refused
 SPARE = 5  # people who are not enrolled, and whose recordings a site is learned from
 
@@ -69,6 +69,7 @@ CASES = {
     "videos-networks": Case("silhouette", "kth", write_film, ".mp4", networks=True, sizes=(5, 20)),
     "photos": Case("face", "lfw", write_photo, ".jpg"),
     "photos-networks": Case("face", "lfw", write_photo, ".jpg", networks=True),
+    "crops": Case("face", "pie", write_photo, ".jpg", sizes=(60,)),
     "vectors": Case("vector", "lfw-vectors", write_vector, ".npy"),
 }
 

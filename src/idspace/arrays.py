@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence, Sized
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,21 +11,40 @@ type Array = NDArray[Any]
 type Arrays = dict[str, Array]  # Samples and models are stored as arrays under names.
 
 
-def unit(vectors: Array, axis: int | tuple[int, ...] = -1) -> Array:
+def unit(vectors: Array) -> Array:
     """Scale vectors to a Euclidean length of 1. A zero vector stays zero.
 
     Parameters
     ----------
-    vectors : ndarray
-    axis : int or tuple of int, default=-1
-        The axis or axes that one vector spans.
+    vectors : ndarray of shape (..., values)
 
     Returns
     -------
     ndarray of the shape of `vectors`
     """
-    lengths = np.sqrt(np.square(vectors).sum(axis=axis, keepdims=True))
+    lengths = np.sqrt(np.vecdot(vectors, vectors))[..., None]
     return np.asarray(vectors / np.where(lengths > 0, lengths, 1))
+
+
+def powers(values: Array, exponent: float) -> Array:
+    """Raise values to a positive power. Without AVX-512, `**` takes twice as long as this detour.
+
+    Parameters
+    ----------
+    values : ndarray of float
+        None is negative.
+    exponent : float
+
+    Returns
+    -------
+    ndarray of the shape and type of `values`
+    """
+    if exponent == 0.5:
+        return np.asarray(np.sqrt(values))
+    with np.errstate(divide="ignore"):  # the logarithm of 0 is -inf, which leads back to 0
+        logarithms: Array = np.log(values)
+    logarithms *= exponent
+    return np.asarray(np.exp(logarithms, out=logarithms))
 
 
 def flat(stack: Array) -> Array:
@@ -145,21 +164,21 @@ def split_like(rows: Array, parts: Sequence[Sized]) -> list[Array]:
     return [rows[start:stop] for start, stop in pairwise(bounds)]
 
 
-def batches[Item](items: Sequence[Item], size: int) -> Iterator[Sequence[Item]]:
+def batches[Items: Sequence[Any] | Array](items: Items, size: int) -> Iterator[Items]:
     """Go through items a batch at a time.
 
     Parameters
     ----------
-    items : sequence
+    items : sequence or ndarray
     size : int
         The number of items in a batch. The last may have fewer.
 
     Returns
     -------
-    iterator of sequence
+    iterator of sequence or of ndarray
         Consecutive slices of `items`.
     """
-    return (items[start : start + size] for start in range(0, len(items), size))
+    return (cast(Items, items[start : start + size]) for start in range(0, len(items), size))
 
 
 def nested(prefix: str, arrays: Arrays) -> Arrays:

@@ -2,10 +2,11 @@
 
 import os
 import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from functools import partial
+from itertools import chain, islice
 
 from idspace.errors import IdspaceError
 
@@ -62,22 +63,26 @@ def parallel_map[Item, Result](
 
 
 def threaded_map[Item, Result](
-    function: Callable[[Item], Result], items: Sequence[Item], label: str = ""
+    function: Callable[[Item], Result], items: Iterable[Item], label: str = ""
 ) -> list[Result]:
     """`function` of each item, in order, on a thread for each core. It must spend its time inside NumPy.
 
     That also shares out the work between matrix products, which BLAS's own threads leave to one core.
+    The threads start on the first items while this one still draws the others.
     """
-    threads = min(os.process_cpu_count() or 1, len(items))
-    if threads < 2:
-        return list(map(function, items))
+    items = iter(items)
+    first_two, threads = list(islice(items, 2)), os.process_cpu_count() or 1
+    if threads < 2 or len(first_two) < 2:
+        return list(map(function, chain(first_two, items)))
     from concurrent.futures import ThreadPoolExecutor
 
     from threadpoolctl import threadpool_limits
 
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
-        results = pool.map(function, items)
-        return [next(results) for _ in tracked(items, label)] if label else list(results)
+    with threadpool_limits(1, "blas"), ExitStack() as stack:
+        pool = ThreadPoolExecutor(threads)
+        stack.callback(pool.shutdown, cancel_futures=True)  # so that an error or Ctrl-C ends the work
+        futures = [pool.submit(function, item) for item in chain(first_two, items)]
+        return [future.result() for future in (tracked(futures, label) if label else futures)]
 
 
 def is_on_cluster() -> bool:

@@ -17,7 +17,7 @@ from idspace.kinds import Features, Observation, ReadOptions, Samples, get_kind
 from idspace.recognition import parse_method
 from idspace.recognition.block_fitting import EstimatorFitter, MMCFitter, block_fitter
 from idspace.recognition.blocks import BlockCache
-from idspace.recognition.training_set import TrainingSet
+from idspace.recognition.training_set import FEW_RECORDINGS, PRODUCTS_OF_SOLVING, TrainingSet
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,8 +95,13 @@ def test_any_other_method_is_fitted_by_its_estimator(name):
     assert parse_method(name, "face").fixed_mmc is None
 
 
+def allow_rows(monkeypatch, rows, features):
+    products = (features + PRODUCTS_OF_SOLVING) * rows**2
+    monkeypatch.setattr("idspace.recognition.training_set.USUAL_PRODUCTS", products)
+
+
 def test_pooling_bounds_the_rows_and_keeps_each_observation(monkeypatch):
-    monkeypatch.setattr("idspace.recognition.training_set.USUAL_PRODUCTS", 5 * 36**2)
+    allow_rows(monkeypatch, 36, features=5)
     monkeypatch.setattr(WithCopies, "augmented", Features.augmented)
     observations = [
         replace(each, samples=Points(np.repeat(each.samples.points, 6, axis=0) + np.arange(6)[:, None]))
@@ -105,6 +110,21 @@ def test_pooling_bounds_the_rows_and_keeps_each_observation(monkeypatch):
     by_person = sorted(observations, key=lambda each: each.person)
     halves = [half.mean(axis=0) for each in by_person for half in np.split(each.samples.points, 2)]
     assert_allclose(training_set(observations, pooled=True).rows(0), halves, atol=1e-5)
+
+
+def test_copies_are_bounded_by_making_them_for_some_people(monkeypatch):
+    allow_rows(monkeypatch, 40, features=5)
+    observations = observed(size=5, people=40, each=1, most_samples=1)
+    rows_of_each = np.bincount(training_set(observations, pooled=True).labels)
+    assert sorted(rows_of_each) == [1] * 20 + [3] * 20
+
+
+def test_people_with_many_recordings_train_on_some_and_all_get_templates(monkeypatch):
+    allow_rows(monkeypatch, 10, features=5)
+    observations = observed(size=5, people=3, each=20, most_samples=1)
+    whole = training_set(observations, pooled=True)
+    assert np.bincount(whole.labels).tolist() == [FEW_RECORDINGS] * 3
+    assert len(whole.blocks[0].means) == len(observations)
 
 
 RECORDING = {"silhouette": lambda person, take: cropped_masks(person, take, 90), "face": portrait}

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from idspace.arrays import Array
+from idspace.arrays import Array, powers
 
 # Of an image's mean energy. It keeps flat regions from being raised to full contrast, and was chosen by
 # comparing variants on the sets of docs/results.md.
@@ -13,4 +13,4 @@ def locally_normalised(magnitudes: Array, power: float) -> Array:
     """`gabor_magnitudes` over the energy of all orientations at their place and scale, to a `power`."""
     energy = np.sqrt(np.einsum("nsoij,nsoij->nsij", magnitudes, magnitudes))[:, :, None]
     floor = ENERGY_FLOOR * energy.mean(axis=(1, 2, 3, 4), keepdims=True) + 1e-12
-    return np.asarray((magnitudes / (energy + floor)) ** np.float32(power))
+    return powers(magnitudes / (energy + floor), power)

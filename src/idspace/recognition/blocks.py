@@ -1,6 +1,6 @@
 """Observations as blocks of features, each computed once."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain
 from typing import Any
@@ -47,10 +47,12 @@ class BlockCache:
     ) -> list[Blocks]:
         keys = [(compute, features.fingerprint, observation.digest) for observation in observations]
         missing = {key: each for key, each in zip(keys, observations, strict=True) if key not in self._kept}
-        samples = [observation.samples for observation in missing.values()]
+        runs = _small_batches(observation.samples for observation in missing.values())
         # Row-wise features work on large arrays, which threads share and processes would have to copy.
-        spread = threaded_map if features.is_row_wise and not is_on_cluster() else parallel_map
-        computed = spread(partial(compute, features), _small_batches(samples), "Features")
+        if features.is_row_wise and not is_on_cluster():
+            computed = threaded_map(partial(compute, features), runs, "Features")
+        else:
+            computed = parallel_map(partial(compute, features), list(runs), "Features")
         fresh = dict(zip(missing, chain.from_iterable(computed), strict=True))
         for key, blocks in fresh.items():
             self._room -= sum(block.nbytes for block in blocks)
@@ -59,17 +61,18 @@ class BlockCache:
         return [fresh[key] if key in fresh else self._kept[key] for key in keys]
 
 
-def _small_batches(observed: Sequence[Samples]) -> list[list[Samples]]:
+def _small_batches(observed: Iterable[Samples]) -> Iterator[list[Samples]]:
     """Runs of observations that have about `SAMPLES_AT_ONCE` samples between them."""
-    runs: list[list[Samples]] = []
-    room = 0
+    run: list[Samples] = []
+    size = 0
     for samples in observed:
-        if room <= 0:
-            runs.append([])
-            room = SAMPLES_AT_ONCE
-        runs[-1].append(samples)
-        room -= len(samples)
-    return runs
+        run.append(samples)
+        size += len(samples)
+        if size >= SAMPLES_AT_ONCE:
+            yield run
+            run, size = [], 0
+    if run:
+        yield run
 
 
 def _blocks(features: Features[Any], batch: list[Samples]) -> list[Blocks]:

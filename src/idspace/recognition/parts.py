@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from idspace.arrays import Array, split_like
+from idspace.arrays import Array, batches, split_like
 from idspace.subspace.projection import Projection
 
 VALUES_IN_CACHE = 2**17
@@ -46,11 +46,7 @@ class Parts:
 
     def distances_from(self, point: Array) -> Array:
         """The distance of each part's mean from `point`."""
-        rows_at_once = max(1, VALUES_IN_CACHE // len(point))
-        offsets = (
-            self.means[start : start + rows_at_once] - point
-            for start in range(0, len(self.means), rows_at_once)
-        )
+        offsets = (means - point for means in batches(self.means, max(1, VALUES_IN_CACHE // len(point))))
         return np.concatenate([np.sqrt(np.vecdot(each, each)) for each in offsets])
 
     def mean_projections(self, projection: Projection) -> Array:

@@ -19,6 +19,7 @@ from idspace.recognition.selection import Selection
 from idspace.recognition.training_set import TrainingSet
 from idspace.subspace.kernels import Scaling
 from idspace.subspace.projection import Projection
+from idspace.work import threaded_map
 
 SAME_MEANS = 1e-5  # of their length: people's means that differ by less do so by float32 rounding
 
@@ -37,12 +38,16 @@ class Trainer:
         """The model, with no threshold yet, of the labelled observations whose flags are set."""
         features, matcher = self._method.features, self._method.matcher
         selection = self._set.selection(is_kept)
-        blocks = [
-            self._set.ready_block(index, weight, matcher, is_kept)
-            if features.is_ready(index)
-            else self._fit_block(index, weight, selection)
-            for index, weight in enumerate(self.weights)
-        ]
+
+        def block_model(index: int) -> BlockModel:
+            if features.is_ready(index):
+                return self._set.ready_block(index, self.weights[index], matcher, is_kept)
+            return self._fit_block(index, self.weights[index], selection)
+
+        # The default's solves are too small for BLAS to share out, so each block gets a thread.
+        fitted = [index for index in range(len(self.weights)) if not features.is_ready(index)]
+        each = threaded_map if self._method.fixed_mmc and len(fitted) > 1 else map
+        blocks = list(each(block_model, range(len(self.weights))))
         return Model(features, self._layout, blocks, matcher)
 
     def templates(self, model: Model) -> list[Array]:

@@ -21,10 +21,11 @@ from idspace.recognition.training_subset import MOST_SAMPLES
 # These bound the time of a fit, which grows with the square of the rows.
 MOST_UNLABELLED = 1_000
 MOST_ROWS_WITH_COPIES = 2_500
-# On the sets of docs/results.md, a person with more recordings than this gains nothing from copies.
+# On the sets of docs/results.md, a person with more recordings than this gains nothing from copies. Where
+# rows are short, this many of their recordings are enough to train on.
 FEW_RECORDINGS = 8
 # Long feature vectors and many blocks get fewer rows, so that the pairs of rows take about this many
-# multiplications. There may be as many copies again. On people 1-74 of `casia-b`, more of either gains nothing.
+# multiplications. There may be as many copies again. On people 1-74 of `casia-b`, more gain nothing.
 USUAL_PRODUCTS = 12 * 10**9
 PRODUCTS_OF_SOLVING = 4_000  # for each pair and block, over all folds; the Gram matrix takes one a feature
 FEWEST_ROWS = 3  # of a person with one recording, to show how their samples vary
@@ -75,15 +76,21 @@ class TrainingSet:
         self.blocks = by_block(labelled)
         self._unlabelled_count = len(others)
 
+        people = int(self._people.max()) + 1
         if pooled:
             products_a_pair = sum(block.shape[1] + PRODUCTS_OF_SOLVING for block in labelled[0])
             usual_rows = math.isqrt(USUAL_PRODUCTS // products_a_pair)
-            fewest_each = max(1, FEWEST_ROWS * (int(self._people.max()) + 1) // len(labelled))
+            fewest_each = max(1, FEWEST_ROWS * people // len(labelled))
             mixings = _mixings(labelled, _run_averager, usual_rows, fewest_each)
         else:
             usual_rows = MOST_SAMPLES
             mixings = _mixings(labelled, _row_picker, usual_rows)
-        parts = list(map(_Part, labelled, self._people.tolist(), range(len(labelled)), mixings, strict=True))
+        most_each = max(FEW_RECORDINGS, usual_rows // people) if pooled else len(labelled)
+        parts = [
+            _Part(labelled[index], person, index, mixings[index])
+            for person, own in enumerate(group_members(self._people))
+            for index in own[:most_each].tolist()
+        ]
         room = min(2 * usual_rows, MOST_ROWS_WITH_COPIES) - sum(map(len, parts))
         parts += self._augmented(observations, cache, most_copies=min(room, usual_rows))
         parts.sort(key=lambda part: part.label)

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 
 import numpy as np
 
 from idspace.arrays import Array, spread_out, squared_distances, unit
+from idspace.work import threaded_map
 
 type KernelFunction = Callable[[Array, Array], Array]
 
@@ -17,7 +19,9 @@ ROWS_FOR_ROUGH_CENTRE = 64
 ROWS_FOR_STANDARDISED_CENTRE = 5_000
 # A feature whose deviation is below this share of its mean varies only by rounding.
 CONSTANT_FEATURE = 1e-12
-BAND = 500  # columns of a Gram matrix that are computed at once; a power of 2 would be slow to transpose
+BAND = (
+    672  # the side of a Gram matrix's tiles, which threads share out; a power of 2 would be slow to transpose
+)
 
 
 @dataclass(frozen=True)
@@ -109,12 +113,16 @@ def gram_matrix(kernels: Sequence[Kernel], samples: Array) -> Array:
     if not is_built_in or len(samples) <= BAND:
         return kernel_sum(kernels, samples, samples)
     gram = np.empty((len(samples), len(samples)), kernel_sum(kernels, samples[:1], samples[:1]).dtype)
-    for start in range(0, len(samples), BAND):
-        band, below = slice(start, start + BAND), slice(start + BAND, None)
-        rows = samples[band]
-        gram[band, band] = kernel_sum(kernels, rows, rows)
-        gram[below, band] = values = kernel_sum(kernels, samples[below], rows)
-        gram[band, below] = values.T
+
+    def fill_tile(tile: tuple[slice, slice]) -> None:
+        down, across = tile
+        rows = samples[down]
+        gram[down, across] = values = kernel_sum(kernels, rows, rows if down == across else samples[across])
+        if down != across:
+            gram[across, down] = values.T
+
+    bands = [slice(start, start + BAND) for start in range(0, len(samples), BAND)]
+    threaded_map(fill_tile, combinations_with_replacement(bands, 2))
     return gram
 
 

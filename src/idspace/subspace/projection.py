@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field, replace
 
 import numpy as np
 
-from idspace.arrays import Array, Arrays
+from idspace.arrays import Array, Arrays, batches
 from idspace.subspace.kernels import Kernel, Scaling, kernel_sum
 
 BATCH_VALUES = 2**21  # bounds the memory of a batch's scaled samples and kernel values
@@ -28,8 +28,7 @@ class Projection:
     def __call__(self, samples: Array) -> Array:
         """The templates of `samples`, one in each row."""
         batch_rows = max(1, BATCH_VALUES // max(len(self.weights), samples.shape[1]))
-        starts = range(0, len(samples), batch_rows)
-        return np.vstack([self._project(samples[start : start + batch_rows]) for start in starts])
+        return np.vstack([self._project(batch) for batch in batches(samples, batch_rows)])
 
     def _project(self, samples: Array) -> Array:
         scaled = self.scaling(samples)

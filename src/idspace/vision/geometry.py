@@ -4,6 +4,7 @@ A box is measured from the image's corner, so the first pixel's centre is at (0.
 put that centre at (0, 0).
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -94,25 +95,33 @@ def warp(image: Array, matrix: Array, size: tuple[int, int]) -> Array:
     ndarray
         The result, of the image's type.
     """
+    return warp_each([image], matrix, size)[0]
+
+
+def warp_each(images: Sequence[Array] | Array, matrix: Array, size: tuple[int, int]) -> list[Array]:
+    """What `warp` gives for each of `images`, which are all of one size. They share the planning."""
     zoom = np.sqrt(abs(np.linalg.det(matrix[:, :2])))
     if zoom < ALIASING_ZOOM:
-        image, matrix = _shrunk_by_averaging(image, matrix, size, zoom)
-    return cv2.warpAffine(image, matrix, size, borderMode=cv2.BORDER_REPLICATE)
+        images, matrix = _shrunk_by_averaging(images, matrix, size, zoom)
+    return [cv2.warpAffine(image, matrix, size, borderMode=cv2.BORDER_REPLICATE) for image in images]
 
 
 def _shrunk_by_averaging(
-    image: Array, matrix: Array, size: tuple[int, int], zoom: float
-) -> tuple[Array, Array]:
-    """Shrink the part of `image` that the map reads, and return it with the map from it to the result."""
-    start, stop = _source_region(image, matrix, size)
+    images: Sequence[Array] | Array, matrix: Array, size: tuple[int, int], zoom: float
+) -> tuple[list[Array], Array]:
+    """Shrink the part of each image that the map reads, and return those with the map to the result."""
+    start, stop = _source_region(images[0], matrix, size)
     (left, top), (right, bottom) = start, stop
     small_size = np.maximum(1, ((stop - start) * zoom).round().astype(int))
-    small = cv2.resize(image[top:bottom, left:right], tuple(small_size), interpolation=cv2.INTER_AREA)
+    shrunk = [
+        cv2.resize(image[top:bottom, left:right], small_size.tolist(), interpolation=cv2.INTER_AREA)
+        for image in images
+    ]
 
     pixel_size = (stop - start) / small_size
     first_centre = start + (pixel_size - 1) / 2
     small_to_image = np.vstack([np.column_stack([np.diag(pixel_size), first_centre]), [0, 0, 1]])
-    return small, matrix @ small_to_image
+    return shrunk, matrix @ small_to_image
 
 
 def _source_region(image: Array, matrix: Array, size: tuple[int, int]) -> tuple[Array, Array]:

@@ -13,7 +13,7 @@ from idspace.features.normalisation import locally_normalised
 from idspace.features.wavelet import wavelet_approximation
 from idspace.kinds.face.samples import HEIGHT, WIDTH, Faces
 from idspace.kinds.features import Features
-from idspace.vision.geometry import Box, warp
+from idspace.vision.geometry import Box, warp, warp_each
 
 ROWS, COLUMNS = 57, 45  # of a view; every fourth pixel of these is symmetric about the middle
 DOWNSAMPLE = 4
@@ -105,7 +105,7 @@ def masked_views(faces: Array) -> Array:
     Nothing outside the ellipse reaches either, not even through a blur or a mean.
     """
     matrix = VIEW.transform(ROWS, COLUMNS / 2, ROWS / 2)
-    small = np.stack([warp(face, matrix, (COLUMNS, ROWS)) for face in faces]).astype(np.float32)
+    small = np.array(warp_each(faces, matrix, (COLUMNS, ROWS)), np.float32)
     logs = np.log(small + DARKEST)
     detail = _masked_blur(logs, FINE_BLUR) - _masked_blur(logs, COARSE_BLUR)
     usual_strength = _masked_mean(np.sqrt(np.abs(detail))) ** 2

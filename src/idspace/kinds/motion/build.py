@@ -48,7 +48,7 @@ def distance_quantiles(poses: Array) -> Array:
     paths = np.ascontiguousarray(np.moveaxis(poses, -3, -1), np.float32)  # frames last, which sorts fastest
     offsets = paths.take(first, axis=-3)
     offsets -= paths.take(second, axis=-3)
-    squares = np.square(offsets, out=offsets).sum(axis=-2)
+    squares = np.einsum("...af,...af->...f", offsets, offsets)
     squares.sort()
     ranks = np.rint(np.multiply(QUANTILES, squares.shape[-1] - 1)).astype(int)
     return np.asarray(np.sqrt(squares[..., ranks]).swapaxes(-1, -2))

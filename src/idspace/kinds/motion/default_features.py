@@ -8,10 +8,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from idspace.arrays import Array, flat, row_medians, spread_out, unit
+from idspace.arrays import Array, flat, powers, row_medians, spread_out, unit
 from idspace.kinds.motion.axes import UP
 from idspace.kinds.motion.build import common_pairs, distance_quantiles
 from idspace.kinds.motion.features import JointFeatures
+from idspace.kinds.motion.normalisation import centred, in_phase
 from idspace.kinds.motion.samples import GaitCycles
 
 # The settings were chosen by comparing variants on `santos`, `cmu` and half of the people of `kinect`.
@@ -23,6 +24,7 @@ CURVE_STEPS = 32  # enough for the most harmonics
 CURVE_POWER = 0.6  # compresses peaks, so that the heel strike does not outweigh the rest of the cycle
 HARMONIC_POWER = 1.5  # lifts the higher harmonics, which are weak but personal
 ATYPICAL = 1.5  # times the median distance from the median cycle
+COARSE_STEP = 3  # every third instant is enough to compare whole cycles, and for quartiles of distances
 POSE_SCALE = 0.2  # metres; it brings the pose and the build to about the length of the other blocks
 MOST_BUILD_JOINTS = 33
 COPIES = 4  # augmented ones, of a walk
@@ -82,7 +84,7 @@ class MovementAndBuild(JointFeatures):
         filters = _filters(series.shape[1], self.harmonics_)
 
         curves = (filters.derivatives @ series[:, None]).reshape(len(cycles), 2, -1)
-        movement = unit(flat(unit(np.copysign(np.abs(curves) ** CURVE_POWER, curves))))
+        movement = unit(flat(unit(np.copysign(powers(np.abs(curves), CURVE_POWER), curves))))
         strengths = np.sqrt(np.hypot(*(part @ series for part in filters.harmonics)))
         pose = flat(cycles.mean(axis=1)) / (POSE_SCALE * np.sqrt(len(self.joints_)))
         return [movement, unit(flat(strengths)), pose, self._build(samples, cycles)]
@@ -90,7 +92,7 @@ class MovementAndBuild(JointFeatures):
     def _build(self, samples: GaitCycles, cycles: Array) -> Array:
         """A row for each cycle. They show how the build seems to vary, about what all the frames give."""
         chosen = spread_out(len(self.joints_), MOST_BUILD_JOINTS)
-        rows = distance_quantiles(cycles[:, :, chosen])
+        rows = distance_quantiles(cycles[:, ::COARSE_STEP, chosen])
         if samples.build.size:
             here, there = common_pairs(tuple(self.joints_[chosen].tolist()), samples.layout)
             rows[..., here] += samples.build[:, there] - rows[..., here].mean(axis=0)
@@ -105,7 +107,8 @@ class MovementAndBuild(JointFeatures):
         chosen = np.arange(COPIES) % len(cycles)
         mixing = random.normal(0, MISPLACEMENT / np.sqrt(joints), (COPIES, 1, joints, joints))
         mixing += np.eye(joints) - mixing.mean(axis=-1, keepdims=True)  # each marker's shares add up to 1
-        return GaitCycles(mixing @ cycles[chosen], samples.seconds[chosen], samples.joints, samples.parents)
+        copies = in_phase(centred(mixing @ cycles[chosen]))
+        return GaitCycles(copies, samples.seconds[chosen], samples.joints, samples.parents)
 
     @property
     def learns_weights(self) -> bool:
@@ -154,5 +157,6 @@ def _signal_and_noise(cycles: Array) -> Array:
 
 def _typical(cycles: Array) -> Array:
     """Without the cycles that are far from the others, as in starting, stopping or turning."""
-    distances = np.linalg.norm(flat(cycles) - row_medians(flat(cycles).T.copy()), axis=1)
+    poses = flat(cycles[:, ::COARSE_STEP])
+    distances = np.linalg.norm(poses - row_medians(poses.T.copy()), axis=1)
     return np.asarray(cycles[distances <= ATYPICAL * median(distances.tolist())])

@@ -24,9 +24,10 @@ class JointFeatures(Features[GaitCycles]):
 
     def fit(self, samples: Sequence[GaitCycles], layout: Layout) -> Self:
         # A large gallery trains on some of its walks, of which none may have the whole layout.
-        shared = [np.intersect1d(walk.joints, layout or walk.joints) for walk in samples]
-        joints = max(shared, key=len)
-        complete = [walk for walk, own in zip(samples, shared, strict=True) if np.array_equal(own, joints)]
+        layouts = dict.fromkeys(walk.layout for walk in samples)
+        shared = {own: np.intersect1d(own, layout or own) for own in layouts}
+        joints = max(shared.values(), key=len)
+        complete = [walk for walk in samples if np.array_equal(shared[walk.layout], joints)]
         complete = [complete[index] for index in spread_out(len(complete), MOST_WALKS)]
         return replace(self, joints_=joints, products_=joint_products(complete, joints))._learn(complete)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from idspace.arrays import Array
 from idspace.kinds.motion.axes import LEFT
-from idspace.kinds.motion.normalisation import in_phase
+from idspace.kinds.motion.normalisation import centred, in_phase
 from idspace.kinds.motion.samples import GaitCycles
 from idspace.kinds.motion.sides import mirror_pairs
 
@@ -39,23 +39,28 @@ def joint_products(walks: Sequence[GaitCycles], joints: Array) -> Array:
 
 def on_joints(walk: GaitCycles, joints: Array, products: Array) -> Array:
     """The cycles as they would be had just `joints` been recorded: (cycles, steps, joints, 3)."""
+    if walk.layout == tuple(joints.tolist()) and not _is_left_handed(walk):
+        return walk.cycles.astype(float)  # they were centred and put in phase on these very joints
     recorded = set(walk.layout)
     is_present = np.array([joint in recorded for joint in joints.tolist()])
     cycles = _selected(walk, joints[is_present])
     if not is_present.all():
         cycles = _filling_weights(products, is_present) @ cycles
-    # One axis at a time, since NumPy is slow to average over all but a short last one.
-    return in_phase(cycles - cycles.mean(axis=1, keepdims=True).mean(axis=2, keepdims=True))
+    return in_phase(centred(cycles))
 
 
 def _selected(walk: GaitCycles, joints: Array) -> Array:
     """The cycles of some joints. Those of a left-handed file are mirrored, so that its left side is left."""
     cycles = np.asarray(walk.cycles.take(np.searchsorted(walk.joints, joints), axis=2), float)
-    left, right = mirror_pairs(walk.layout).T
-    sideways = walk.cycles[..., LEFT].mean(axis=(0, 1))
-    if len(left) and median((sideways[left] - sideways[right]).tolist()) < -LEAST_WIDTH:
+    if _is_left_handed(walk):
         cycles[..., LEFT] *= -1
     return cycles
+
+
+def _is_left_handed(walk: GaitCycles) -> bool:
+    left, right = mirror_pairs(walk.layout).T
+    sideways = walk.cycles[..., LEFT].mean(axis=(0, 1))
+    return len(left) > 0 and bool(median((sideways[left] - sideways[right]).tolist()) < -LEAST_WIDTH)
 
 
 def _filling_weights(products: Array, is_present: Array) -> Array:
@@ -65,9 +70,9 @@ def _filling_weights(products: Array, is_present: Array) -> Array:
     """
     count = int(is_present.sum())
     about_present = np.eye(len(products)) - is_present / count
-    centred = about_present @ products @ about_present.T
-    among_present = centred[np.ix_(is_present, is_present)]
+    covariances = about_present @ products @ about_present.T
+    among_present = covariances[np.ix_(is_present, is_present)]
     ridge = FILLING_RIDGE * among_present.trace() / count
-    weights = np.linalg.solve(among_present + ridge * np.eye(count), centred[is_present]).T + 1 / count
+    weights = np.linalg.solve(among_present + ridge * np.eye(count), covariances[is_present]).T + 1 / count
     weights[is_present] = np.eye(count)
     return weights

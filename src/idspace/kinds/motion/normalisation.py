@@ -44,6 +44,11 @@ def closed_loops(series: Array, bounds: Array, length: int) -> Array:
     return np.fft.irfft(low_harmonics, length, axis=1) / OVERSAMPLING
 
 
+def centred(cycles: Array) -> Array:
+    """Each of `cycles`, (cycles, steps, joints, 3), about the mean of all its positions."""
+    return np.asarray(cycles - cycles.mean(axis=(1, 2), keepdims=True))
+
+
 def in_phase(cycles: Array) -> Array:
     """Shift each cycle in time, so that it starts with the left leg, or the only leg, farthest forward.
 

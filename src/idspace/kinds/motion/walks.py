@@ -14,7 +14,7 @@ from idspace.errors import InputError
 from idspace.io.motion import Motion, checked_motion, read_motion
 from idspace.kinds.motion.axes import level
 from idspace.kinds.motion.build import build_of
-from idspace.kinds.motion.normalisation import CYCLE_STEPS, closed_loops, in_phase
+from idspace.kinds.motion.normalisation import CYCLE_STEPS, centred, closed_loops, in_phase
 from idspace.kinds.motion.preparation import Walk, prepare
 from idspace.kinds.motion.samples import GaitCycles
 from idspace.kinds.motion.segmentation import analyse
@@ -95,10 +95,9 @@ def cut_cycles(walk: Walk, bounds: Array) -> GaitCycles:
     centre_at_bounds = sample_at(walk.positions.mean(axis=1), bounds)
     strides = centre_at_bounds[:, 1] - centre_at_bounds[:, 0]
     cycles = level(closed_loops(walk.positions, bounds, CYCLE_STEPS), strides)
-    centred = cycles - cycles.mean(axis=(1, 2), keepdims=True)
     seconds = (bounds[:, 1] - bounds[:, 0]) / walk.motion.rate
     return GaitCycles(
-        cycles=in_phase(centred).astype(np.float32),
+        cycles=in_phase(centred(cycles)).astype(np.float32),
         seconds=seconds.astype(np.float32),
         joints=np.array(list(walk.joints)),
         parents=walk.parents,

@@ -53,8 +53,8 @@ class BodyBands(Features[SilhouetteSteps]):
         magnitudes = locally_normalised(magnitudes, COMPRESSION)
 
         rows = magnitudes.shape[3]
-        sixteenth = np.arange(rows) * 16 // rows
-        bands = [magnitudes[:, :, :, (top <= sixteenth) & (sixteenth < bottom)] for top, bottom in BANDS]
+        bounds = np.searchsorted(np.arange(rows) * 16 // rows, BANDS)
+        bands = [magnitudes[:, :, :, top:bottom] for top, bottom in bounds]
         return [unit(unit(flat(band)).reshape(len(steps), -1)) for band in bands]
 
     def augmented(self, samples: SilhouetteSteps) -> SilhouetteSteps:
