@@ -17,7 +17,7 @@ from idspace.kinds import Features, Observation, ReadOptions, Samples, get_kind
 from idspace.recognition import parse_method
 from idspace.recognition.block_fitting import EstimatorFitter, MMCFitter, block_fitter
 from idspace.recognition.blocks import BlockCache
-from idspace.recognition.training_set import FEW_RECORDINGS, PRODUCTS_OF_SOLVING, TrainingSet
+from idspace.recognition.training_set import PRODUCTS_OF_SOLVING, TrainingSet
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,11 +119,14 @@ def test_copies_are_bounded_by_making_them_for_some_people(monkeypatch):
     assert sorted(rows_of_each) == [1] * 20 + [3] * 20
 
 
-def test_people_with_many_recordings_train_on_some_and_all_get_templates(monkeypatch):
+def test_people_with_many_recordings_train_on_enough_and_all_get_templates(monkeypatch):
     allow_rows(monkeypatch, 10, features=5)
     observations = observed(size=5, people=3, each=20, most_samples=1)
+    assert np.bincount(training_set(observations, pooled=True).labels).tolist() == [20] * 3
+
+    monkeypatch.setattr(WithCopies, "enough_recordings", 6)
     whole = training_set(observations, pooled=True)
-    assert np.bincount(whole.labels).tolist() == [FEW_RECORDINGS] * 3
+    assert np.bincount(whole.labels).tolist() == [6] * 3
     assert len(whole.blocks[0].means) == len(observations)
 
 

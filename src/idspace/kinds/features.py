@@ -31,6 +31,8 @@ class Features[SamplesT: Samples](ABC):
     is_row_wise : bool
         Whether each sample gives one row, which depends on that sample alone. The samples of several
         observations are then given to `blocks` at once, which is faster.
+    enough_recordings : int or None
+        Where the training rows are too many, only this many of each person's recordings give rows.
     subspace_parameters : mapping
         What suits these features, for every estimator that has such a parameter.
     has_known_scores : bool
@@ -43,6 +45,7 @@ class Features[SamplesT: Samples](ABC):
     standardise: ClassVar[bool] = False
     pools: ClassVar[bool] = False
     is_row_wise: ClassVar[bool] = False
+    enough_recordings: ClassVar[int | None] = None
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": 0.02, "whiten_between": 0.2}
     has_known_scores: ClassVar[bool] = True
     distrust: ClassVar[float] = 0

@@ -21,8 +21,7 @@ from idspace.recognition.training_subset import MOST_SAMPLES
 # These bound the time of a fit, which grows with the square of the rows.
 MOST_UNLABELLED = 1_000
 MOST_ROWS_WITH_COPIES = 2_500
-# On the sets of docs/results.md, a person with more recordings than this gains nothing from copies. Where
-# rows are short, this many of their recordings are enough to train on.
+# On the sets of docs/results.md, a person with more recordings than this gains nothing from copies.
 FEW_RECORDINGS = 8
 # Long feature vectors and many blocks get fewer rows, so that the pairs of rows take about this many
 # multiplications. There may be as many copies again. On people 1-74 of `casia-b`, more gain nothing.
@@ -85,7 +84,7 @@ class TrainingSet:
         else:
             usual_rows = MOST_SAMPLES
             mixings = _mixings(labelled, _row_picker, usual_rows)
-        most_each = max(FEW_RECORDINGS, usual_rows // people) if pooled else len(labelled)
+        most_each = max(features.enough_recordings or len(labelled), usual_rows // people)
         parts = [
             _Part(labelled[index], person, index, mixings[index])
             for person, own in enumerate(group_members(self._people))

@@ -27,6 +27,7 @@ SATURATION = 3  # times the usual strength of that detail, beyond which it is co
 COMPRESSION = 0.5  # the power of the magnitudes
 STRETCH, SHIFT = 0.08, 4  # of augmented copies: a share of the size, and pixels
 RIDGE, WHITEN_BETWEEN = 0.002, 0.02
+ENOUGH_PHOTOS = 16  # of a person, to learn a subspace from; their reference is still made of all
 EMBEDDING_WEIGHT = 0.9  # until a gallery has learned its own; most photos are ordinary ones
 STRANGER_DISTANCE = 0.192  # measured by benchmarks/thresholds.py
 
@@ -40,6 +41,7 @@ class SymmetricGabor(Features[Faces]):
 
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": RIDGE, "whiten_between": WHITEN_BETWEEN}
     is_row_wise = True
+    enough_recordings = ENOUGH_PHOTOS
 
     scales: int = 5
     orientations: int = 8
