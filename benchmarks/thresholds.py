@@ -13,7 +13,7 @@ import numpy as np
 from tables import header, row
 
 from idspace.kinds import Observation, ReadOptions, get_kind
-from idspace.kinds.observing import observe_all
+from idspace.kinds.observing import observe_all, prepared
 from idspace.kinds.sources import find_recordings
 from idspace.recognition import fit, lookalikes, parse_method, thresholds
 from idspace.recognition.blocks import BlockCache
@@ -42,7 +42,8 @@ def people_of(name, kind_name=None):
     """Each person's observations, in the order of the set's manifest."""
     kind = get_kind(kind_name or SETS[name])
     people = defaultdict(list)
-    for outcome in observe_all(find_recordings(DATA / name / "all.csv", kind), kind, ReadOptions()):
+    recordings = find_recordings(DATA / name / "all.csv", kind)
+    for outcome in observe_all(recordings, prepared(kind, recordings), ReadOptions()):
         if isinstance(outcome, Observation):
             people[outcome.person].append(outcome)
     return list(people.values())

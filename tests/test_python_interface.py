@@ -157,6 +157,15 @@ def test_every_public_name_is_listed_and_documents_its_parameters(package):
             assert "Parameters\n---" in docstring or not inspect.signature(public).parameters, name
 
 
+@pytest.mark.parametrize("package", PACKAGES)
+def test_the_signatures_of_public_classes_can_be_inspected(package):
+    """That evaluates their annotations, and fails on a name that is imported only for type checking."""
+    module = importlib.import_module(package)
+    for public in filter(inspect.isclass, (getattr(module, name) for name in module.__all__)):
+        for method in filter(inspect.isfunction, vars(public).values()):
+            assert inspect.signature(method).parameters, method
+
+
 @pytest.mark.parametrize(
     "module",
     [

@@ -13,7 +13,7 @@ from idspace.errors import Failure, IdspaceError
 from idspace.io.recordings import NO_PERSON, Recording, Source, UnreadableRecording
 from idspace.kinds.kind import Kind
 from idspace.kinds.observation import Observation
-from idspace.kinds.observing import observe_all
+from idspace.kinds.observing import observe_all, prepared
 from idspace.kinds.options import ReadOptions
 from idspace.kinds.sources import find_recordings
 from idspace.names import counted, name_key, one_spelling_each
@@ -41,7 +41,8 @@ class Dataset:
             sets += [name] * len(found)
         spelling = one_spelling_each(str(each.person) for each in recordings)
         recordings = [replace(each, person=spelling[str(each.person)]) for each in recordings]
-        data = cls(kind, recordings, observe_all(recordings, kind, options, sure=False), sets)
+        outcomes = observe_all(recordings, prepared(kind, recordings), options, sure=False)
+        data = cls(kind, recordings, outcomes, sets)
         if doubted := sum(isinstance(each, Observation) and bool(each.doubt) for each in data.outcomes):
             note(f"probed, but never enrolled: {counted(doubted, 'recording')} with no clear subject")
         return data._subset(sorted(set(range(len(recordings))) - data._duplicates()))

@@ -10,7 +10,7 @@ from idspace.gallery.store import check_same_kind, exists, reading_from
 from idspace.io.recordings import NO_PERSON, AnyPath, Recording, Source
 from idspace.kinds.kind import Kind
 from idspace.kinds.observation import Observation
-from idspace.kinds.observing import observe_all, observe_people
+from idspace.kinds.observing import observe_all, observe_people, prepared
 from idspace.kinds.options import ReadKeywords, ReadOptions
 from idspace.kinds.sources import find_recordings
 from idspace.notes import note
@@ -40,23 +40,22 @@ def observe_labelled(
     """Read recordings with a `kind` that is prepared for them. One that has no person is a failure."""
     return [
         Failure(each.name, NO_PERSON) if isinstance(each, Observation) and each.person is None else each
-        for each in observe_all(recordings, kind, ReadOptions(**options), is_prepared=True)
+        for each in observe_all(recordings, kind, ReadOptions(**options))
     ]
 
 
 def observe_unlabelled(source: Source, kind: Kind[Any], options: ReadKeywords) -> Observed:
     """Read recordings, and forget whose their folders or manifests say that they are."""
     recordings = [replace(recording, person=None) for recording in find_recordings(source, kind)]
-    return recordings, observe_all(recordings, kind, ReadOptions(**options))
+    return recordings, observe_all(recordings, prepared(kind, recordings), ReadOptions(**options))
 
 
 def observe_probes(
     source: Source, kind: Kind[Any], options: ReadKeywords, everyone: bool
 ) -> list[list[Observation] | Failure]:
     """For each recording, its likeliest subject, or `everyone` in it."""
-    found = observe_people(
-        find_recordings(source, kind), kind, ReadOptions(**options), None if everyone else 1
-    )
+    recordings, most = find_recordings(source, kind), None if everyone else 1
+    found = observe_people(recordings, prepared(kind, recordings), ReadOptions(**options), most)
     for people in () if everyone else found:
         if not isinstance(people, Failure) and people[0].doubt:
             note(f"{people[0].name}: the answer is for the likeliest subject, as {people[0].doubt}")

@@ -2,7 +2,7 @@
 
 import io
 from functools import lru_cache
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 
@@ -16,8 +16,11 @@ NPY_HEADER_LENGTH = slice(8, 10)  # where version 1.0 has it; NumPy writes that 
 def pack(arrays: Arrays, compress: bool = False) -> bytes:
     """Named arrays as an .npz archive."""
     file = io.BytesIO()
-    save = np.savez_compressed if compress else np.savez
-    save(file, allow_pickle=False, **arrays)
+    # `np.savez_compressed` has no choice of level, and the usual one takes twice as long to save a tenth.
+    with ZipFile(file, "w", ZIP_DEFLATED if compress else ZIP_STORED, compresslevel=1) as archive:
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
     return file.getvalue()
 
 

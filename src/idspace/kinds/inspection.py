@@ -42,8 +42,8 @@ def inspect_recordings(
 ) -> list[dict[str, Any]]:
     """What `inspect` returns, for recordings that are already found and a `kind` that is `prepared`."""
     if not everyone:
-        return [_record(outcome) for outcome in observe_all(recordings, kind, options, is_prepared=True)]
-    found = observe_people(recordings, kind, options, is_prepared=True)
+        return [_record(outcome) for outcome in observe_all(recordings, kind, options)]
+    found = observe_people(recordings, kind, options)
     return [_record(each) for own in found for each in ([own] if isinstance(own, Failure) else own)]
 
 

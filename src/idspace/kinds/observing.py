@@ -19,17 +19,13 @@ from idspace.work import parallel_map
 
 
 def observe_all(
-    recordings: Sequence[Recording],
-    kind: Kind[Any],
-    options: ReadOptions,
-    sure: bool = True,
-    is_prepared: bool = False,
+    recordings: Sequence[Recording], kind: Kind[Any], options: ReadOptions, sure: bool = True
 ) -> list[Observation | Failure]:
     """Observe the main subject of each recording.
 
     Parameters
     ----------
-    recordings, kind, options, is_prepared
+    recordings, kind, options
         As for `observe_people`.
     sure : bool, default=True
         Whether a recording fails if its main subject is in doubt. Otherwise the likeliest one will do.
@@ -41,7 +37,7 @@ def observe_all(
     """
     outcomes = [
         each if isinstance(each, Failure) else each[0]
-        for each in observe_people(recordings, kind, options, most=1, is_prepared=is_prepared)
+        for each in observe_people(recordings, kind, options, most=1)
     ]
     return [
         Failure(each.name, each.doubt) if sure and isinstance(each, Observation) and each.doubt else each
@@ -50,11 +46,7 @@ def observe_all(
 
 
 def observe_people(
-    recordings: Sequence[Recording],
-    kind: Kind[Any],
-    options: ReadOptions,
-    most: int | None = None,
-    is_prepared: bool = False,
+    recordings: Sequence[Recording], kind: Kind[Any], options: ReadOptions, most: int | None = None
 ) -> list[list[Observation] | Failure]:
     """Observe the people in each recording.
 
@@ -62,19 +54,16 @@ def observe_people(
     ----------
     recordings : sequence of Recording
     kind : Kind
+        As `prepared` gives it for these recordings.
     options : ReadOptions
     most : int, optional
         The most people to observe in one recording, the main subject first.
-    is_prepared : bool, default=False
-        Whether `kind` is what `prepared` gave for these recordings, which then need not be studied again.
 
     Returns
     -------
     list of (list of Observation) or Failure
         For each recording, those who are seen in it, or else why nobody is.
     """
-    if not is_prepared:
-        kind = prepared(kind, recordings)
     # Workers have a working folder of their own.
     located = [replace(each, content=each.path.absolute()) if each.path else each for each in recordings]
     observe = partial(_observe_with_notes, kind=kind, options=options.with_absolute_paths(), most=most)

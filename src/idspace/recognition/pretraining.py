@@ -126,7 +126,7 @@ class _Reader:
         return [people[person] for person in sorted(people)]
 
     def observe(self, recordings: list[Recording]) -> list[Observation]:
-        outcomes = observe_all(recordings, self._kind, self._options, is_prepared=True)
+        outcomes = observe_all(recordings, self._kind, self._options)
         self.failures += [each for each in outcomes if isinstance(each, Failure)]
         observations = [each for each in outcomes if isinstance(each, Observation)]
         self.used.update(str(each.person) for each in observations)
