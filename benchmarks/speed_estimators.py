@@ -5,25 +5,26 @@ import resource
 import time
 import tracemalloc
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 
 import numpy as np
 from sklearn.decomposition import KernelPCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import roc_curve
 from sklearn.pipeline import make_pipeline
-from timing import alone, beside, best, classes
+from timing import alone, beside, best, best_in_turn, classes
 
 from idspace import metrics, subspace
 
 
-def fits(title, shape, peer_name, peer, estimators):
+def fits(title, shape, peer_name, peer, estimators, rounds):
     """Each estimator beside the peer, on the same data in each precision."""
     points, labels = classes(*shape)
     for dtype in ("float64", "float32"):
         data = points.astype(dtype), labels
-        theirs = best(lambda data=data: peer.fit(*data))
-        for words, estimator in estimators.items():
-            ours = best(lambda data=data, estimator=estimator: estimator.fit(*data), 7)
+        fitting = [partial(each.fit, *data) for each in (peer, *estimators.values())]
+        theirs, *own = best_in_turn(fitting, rounds)
+        for words, ours in zip(estimators, own, strict=True):
             beside(
                 f"{title} fit, {shape[0]:,} x {shape[1]:,} {dtype}, {shape[2]} classes, {words}",
                 ours,
@@ -35,7 +36,7 @@ def fits(title, shape, peer_name, peer, estimators):
 def mmc():
     estimators = {"automatic": subspace.MMC(), "given ridge": subspace.MMC(ridge=1e-3)}
     for shape in ((1_281, 13_950, 54), (8_000, 4_000, 100)):
-        fits("MMC", shape, "scikit-learn LDA", LinearDiscriminantAnalysis(), estimators)
+        fits("MMC", shape, "scikit-learn LDA", LinearDiscriminantAnalysis(), estimators, rounds=1)
 
 
 def klda():
@@ -44,7 +45,7 @@ def klda():
         "automatic": subspace.KLDA(),
         "given parameters": subspace.KLDA(width=4, ridge=1e-4, scaling="none"),
     }
-    fits("KLDA", (4_000, 1_024, 100), "KernelPCA(500) + LDA", peer, estimators)
+    fits("KLDA", (4_000, 1_024, 100), "KernelPCA(500) + LDA", peer, estimators, rounds=4)
 
 
 def large_fit(name, samples):

@@ -22,6 +22,11 @@ def best(function, repeats=3, before=None):
     return min(times)
 
 
+def best_in_turn(functions, rounds):
+    """The shortest run of each. They take turns, so that a busy spell of the machine falls on all alike."""
+    return np.min([[best(function, 2) for function in functions] for _ in range(rounds)], axis=0)
+
+
 def command(*words, repeats=5, before=None, statuses=(0,)):
     def run():
         done = subprocess.run(list(map(str, words)), capture_output=True)

@@ -1,6 +1,7 @@
 """Quick ways give what the plain ones give."""
 
 import threading
+import time
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 from numpy.testing import assert_allclose
+from threadpoolctl import threadpool_limits
 
 from idspace.arrays import powers
 from idspace.demo.walkers import simulate
@@ -47,6 +49,15 @@ def test_threads_keep_the_order_and_only_the_caller_draws_the_items():
 
     assert threaded_map(lambda item: item**2, items()) == [item**2 for item in range(100)]
     assert drawn_by == {threading.current_thread()}
+
+
+def test_threads_keep_to_the_limit_that_is_set_for_blas():
+    def worker(_):
+        time.sleep(0.01)
+        return threading.current_thread()
+
+    with threadpool_limits(1):
+        assert len(set(threaded_map(worker, range(8)))) == 1
 
 
 def test_an_error_on_a_thread_reaches_the_caller():

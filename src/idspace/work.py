@@ -71,14 +71,17 @@ def threaded_map[Item, Result](
     The threads start on the first items while this one still draws the others.
     """
     items = iter(items)
-    first_two, threads = list(islice(items, 2)), os.process_cpu_count() or 1
-    if threads < 2 or len(first_two) < 2:
-        return list(map(function, chain(first_two, items)))
+    first_two = list(islice(items, 2))
+    if len(first_two) < 2:
+        return list(map(function, first_two))
     from concurrent.futures import ThreadPoolExecutor
 
-    from threadpoolctl import threadpool_limits
+    from threadpoolctl import ThreadpoolController
 
-    with threadpool_limits(1, "blas"), ExitStack() as stack:
+    # A user or joblib may have limited BLAS's threads, and that limit holds for these too.
+    blas = ThreadpoolController().select(user_api="blas")
+    threads = max((each["num_threads"] for each in blas.info()), default=os.process_cpu_count())
+    with blas.limit(limits=1), ExitStack() as stack:
         pool = ThreadPoolExecutor(threads)
         stack.callback(pool.shutdown, cancel_futures=True)  # so that an error or Ctrl-C ends the work
         futures = [pool.submit(function, item) for item in chain(first_two, items)]
