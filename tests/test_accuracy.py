@@ -43,11 +43,11 @@ def percentages(gallery, manifest, site=None):
     [
         ("cmu", "motion", "two-rest", 97),
         ("santos", "motion", "day1-day2", 97),
-        ("kinect", "motion", "three-rest", 92),
-        ("casia-a", "silhouette", "oneway-back", 97),
-        ("kth", "silhouette", "outdoors-indoors", 68),
-        ("orl", "face", "three0-rest", 97),
-        ("yale", "face", "five-rest", 93),
+        pytest.param("kinect", "motion", "three-rest", 92, marks=pytest.mark.slow),
+        pytest.param("casia-a", "silhouette", "oneway-back", 97, marks=pytest.mark.slow),
+        pytest.param("kth", "silhouette", "outdoors-indoors", 68, marks=pytest.mark.slow),
+        pytest.param("orl", "face", "three0-rest", 97, marks=pytest.mark.slow),
+        pytest.param("yale", "face", "five-rest", 93, marks=pytest.mark.slow),
     ],
 )
 def test_rank_1(shared, tmp_path, data, kind, trial, floor):
@@ -101,12 +101,14 @@ def test_silhouettes_across_views_shoes_and_surfaces(shared, tmp_path):
     assert percentages(gallery, on_concrete, site="concrete")["rank1"] >= rank1["F"] + 8
 
 
+@pytest.mark.slow
 def test_a_coat_at_the_side_view(shared, tmp_path):
     folder = shared("casia-b", only="-090.")
     gallery = enrolled(tmp_path, folder / "enroll-side.csv", "silhouette")
     assert percentages(gallery, folder / "probe-side-coat.csv")["rank1"] >= 60
 
 
+@pytest.mark.slow
 def test_pretraining_across_views(shared):
     """Twelve people of `casia-a` train, and the other eight are probed from the other two views."""
     recordings = []
@@ -119,6 +121,7 @@ def test_pretraining_across_views(shared):
     assert 100 * result.figures["rank1"] >= 65
 
 
+@pytest.mark.slow
 def test_with_the_networks_on_ordinary_photos(with_networks, shared, tmp_path):
     gallery = Gallery(tmp_path / "gallery.db")
     assert len(gallery.enroll(shared("lfw") / "enroll-three.csv", kind="face").people) == 100

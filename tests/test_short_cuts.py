@@ -47,7 +47,8 @@ def test_threads_keep_the_order_and_only_the_caller_draws_the_items():
             drawn_by.add(threading.current_thread())
             yield item
 
-    assert threaded_map(lambda item: item**2, items()) == [item**2 for item in range(100)]
+    with threadpool_limits(2):
+        assert threaded_map(lambda item: item**2, items()) == [item**2 for item in range(100)]
     assert drawn_by == {threading.current_thread()}
 
 

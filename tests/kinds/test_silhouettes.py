@@ -239,6 +239,7 @@ def test_a_walker_without_head_or_shins_is_cut_off(tmp_path, edge, rows_lost):
         samples_of(saved(tmp_path, against_edge(masks(), edge, rows_lost)))
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_length_of_a_video(tmp_path):
     peaks = []
     for passes in (10, 40):

@@ -130,6 +130,7 @@ def test_streaming_learns_what_one_fit_learns(others, walks, tmp_path, monkeypat
     assert_allclose(streamed.matrix[0], whole.enroll(enrolled).scores(whole.probes(probes)), atol=2e-3)
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_recordings(monkeypatch):
     for name, value in {"BATCH": 50, "MOST_MEANS": 20, "MOST_HELD_OUT": 5}.items():
         monkeypatch.setattr(streaming, name, value)

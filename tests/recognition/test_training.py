@@ -8,6 +8,7 @@ from helpers import distances
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from threadpoolctl import threadpool_limits
 
 from idspace import Gallery
 from idspace.demo.faces import portrait
@@ -154,7 +155,8 @@ def test_adding_and_erasing_give_the_answers_of_a_gallery_built_at_once(kind, tm
         return {each.person: each.score for each in found.candidates} | {"threshold": found.threshold}
 
     stepwise, at_once = Gallery(tmp_path / "stepwise.db"), Gallery(tmp_path / "at-once.db")
-    at_once.enroll(people, {"p0": extra}, kind=kind)
+    with threadpool_limits(2):  # the other tests keep to one thread
+        at_once.enroll(people, {"p0": extra}, kind=kind)
     stepwise.enroll(people, {"leaver": RECORDING[kind](9, 0)}, kind=kind)
     assert stepwise.enroll(extra, person="p0").added
     assert stepwise.remove("leaver").removed

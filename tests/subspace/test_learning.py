@@ -81,6 +81,7 @@ def test_batches_with_new_classes_give_what_one_fit_gives(estimator):
     )
 
 
+@pytest.mark.slow
 def test_defaults_on_the_raw_pixels_of_real_faces(shared):
     def faces(manifest):
         recordings = read_manifest(shared("pie") / manifest)

@@ -24,6 +24,7 @@ STRANGER_DISTANCE_RATE = 0.01  # the share of strangers within `Features.strange
 # top half at most, and wide enough for the best few impostors of each probe and for a stable fit.
 IMPOSTORS_OF_A_PROBE = 3
 FEWEST_TAIL_SCORES = 20
+RAREST_SHARE = 1e-6  # of many millions of scores, the top few would decide the slope by chance
 TAIL_QUANTILES = 20
 RULE_OF_THREE = 3  # no error in n trials bounds a rate by 3 / n, with 95% confidence
 
@@ -128,7 +129,8 @@ def measure_tail(
 ) -> tuple[float, float]:
     """The location and spread of the normal curve whose quantiles best fit the highest `scores`."""
     widest = min(0.5, max(IMPOSTORS_OF_A_PROBE / gallery_size, FEWEST_TAIL_SCORES / len(scores)))
-    narrowest = min(widest / 4, 2 / (len(scores) + 1))  # the second highest score, as the highest is erratic
+    second_highest = 2 / (len(scores) + 1)  # as the highest is erratic
+    narrowest = min(widest / 4, max(second_highest, RAREST_SHARE))
     shares = np.geomspace(widest, narrowest, TAIL_QUANTILES)
     normal_quantiles = [-NormalDist().inv_cdf(share) for share in shares]
     spread, location = np.polyfit(

@@ -152,8 +152,10 @@ def _farthest_shift(height: int, width: int) -> int:
 def _choose_probes(slope: Array, margin: int) -> tuple[Array, Array]:
     """Return the probes that lie on edges, and all the probes. None is within `margin` of the border."""
     inner = np.arange(slope.size).reshape(slope.shape)[margin:-margin, margin:-margin].ravel()
+    slopes = slope.ravel()[inner]
+    is_steep = slopes >= np.sort(slopes)[-PROBES:][0]
     # Only a stable sort gives the same order on every processor, and so the same silhouettes.
-    steepest = inner[np.argsort(slope.ravel()[inner], kind="stable")[-PROBES:]]
+    steepest = inner[is_steep][np.argsort(slopes[is_steep], kind="stable")[-PROBES:]]
     edges = steepest[::2]
     probes = inner[np.random.default_rng(0).integers(len(inner), size=PROBES)]
     probes[: len(edges)] = edges
