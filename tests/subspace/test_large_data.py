@@ -33,7 +33,7 @@ def people(n_classes, each, n_features, rank=None):
 
 @pytest.mark.parametrize("estimator", LINEAR + KERNEL, ids=str)
 def test_many_classes_need_no_matrix_of_classes_squared(estimator):
-    X, y = people(10_000, 2, 32)
+    X, y = people(20_000, 2, 32)
     model = clone(estimator).set_params(ridge=1e-3, scaling="none")
     if "n_landmarks" in model.get_params():
         model.set_params(n_landmarks=50, width=4)
@@ -43,7 +43,7 @@ def test_many_classes_need_no_matrix_of_classes_squared(estimator):
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert peak < 8 * 10_000**2 / 2
+    assert peak < 8 * 20_000**2 / 4
 
     templates = model.transform(X[:400])
     same_class = np.linalg.norm(templates[::2] - templates[1::2], axis=1)
