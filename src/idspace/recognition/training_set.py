@@ -90,8 +90,7 @@ class TrainingSet:
             for person, own in enumerate(group_members(self._people))
             for index in own[:most_each].tolist()
         ]
-        room = min(2 * usual_rows, MOST_ROWS_WITH_COPIES) - sum(map(len, parts))
-        parts += self._augmented(observations, cache, most_copies=min(room, usual_rows))
+        parts += self._augmented(observations, cache, _most_copies(sum(map(len, parts)), usual_rows))
         parts.sort(key=lambda part: part.label)
         for index, mixing in enumerate(_mixings(others, _row_picker, MOST_UNLABELLED)):
             parts.append(_Part(others[index], UNLABELLED, len(labelled) + index, mixing))
@@ -165,7 +164,7 @@ class TrainingSet:
         (first_copies,) = cache.augmented(self._features, observations[:1])
         if len(people) == 1 or not first_copies:
             return []
-        most_originals = max(0, most_copies) // len(first_copies[0])
+        most_originals = most_copies // len(first_copies[0])
         few = [own for own in people if len(own) <= FEW_RECORDINGS]
         copied = [few[index] for index in spread_out(len(few), most_originals)]
         originals = [
@@ -176,6 +175,12 @@ class TrainingSet:
             _Part(blocks, int(self._people[index]), index, is_copies=True)
             for index, blocks in zip(originals, copies, strict=True)
         ]
+
+
+def _most_copies(own_rows: int, usual_rows: int) -> int:
+    """A row beyond the usual number takes the place of two copies, as its samples cost time too."""
+    excess = max(0, own_rows - usual_rows)
+    return max(0, min(usual_rows - 2 * excess, MOST_ROWS_WITH_COPIES - own_rows))
 
 
 def _mixings(

@@ -12,7 +12,7 @@ from idspace.kinds.motion.marker_sets import joint_products, on_joints
 from idspace.kinds.motion.samples import GaitCycles
 from idspace.kinds.observation import Layout
 
-MOST_WALKS = 250  # that features learn from; what they learn are means and medians, which settle well before
+MOST_WALKS = 100  # that features learn from; what they learn are means and medians, which settle well before
 
 
 @dataclass(frozen=True, eq=False)
