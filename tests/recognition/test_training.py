@@ -146,7 +146,9 @@ def test_features_are_the_same_in_a_batch_and_alone(kind):
 
 @pytest.mark.parametrize("kind", RECORDING)
 def test_adding_and_erasing_give_the_answers_of_a_gallery_built_at_once(kind, tmp_path, monkeypatch):
-    monkeypatch.setattr("idspace.recognition.training_set.USUAL_PRODUCTS", 10**7)  # so that steps are pooled
+    monkeypatch.setattr(
+        "idspace.recognition.training_set.USUAL_PRODUCTS", 2 * 10**7
+    )  # so that steps are pooled
     people = {f"p{person}": [RECORDING[kind](person, take) for take in range(2)] for person in range(5)}
     extra = RECORDING[kind](0, 2)
 

@@ -110,7 +110,8 @@ class Store:
 
     def delete(self, row_id: int) -> None:
         self._run("DELETE FROM recordings WHERE id = ?", (row_id,))
-        self._run("DELETE FROM blobs WHERE role IN ('samples', 'templates') AND owner = ?", (str(row_id),))
+        for role in ("samples", "means", "templates"):
+            self.drop(role, str(row_id))
 
     def mark_trained(self, digests: Iterable[str]) -> None:
         self._run("UPDATE recordings SET trained = 0 WHERE trained")
@@ -126,6 +127,9 @@ class Store:
         query = "SELECT checksum, data FROM blobs WHERE role = ? AND owner = ?"
         checksum, data = self._run(query, (role, str(owner))).fetchone() or (None, None)
         return self._checked(str(owner), checksum, data)
+
+    def owners(self, role: str) -> frozenset[str]:
+        return frozenset(owner for (owner,) in self._run("SELECT owner FROM blobs WHERE role = ?", (role,)))
 
     def all(self, role: str) -> dict[str, bytes]:
         blobs = self._run("SELECT owner, checksum, data FROM blobs WHERE role = ? ORDER BY owner", (role,))

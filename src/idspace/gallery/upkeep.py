@@ -6,6 +6,7 @@ from dataclasses import replace
 from idspace.arrays import Array
 from idspace.errors import IdspaceError
 from idspace.gallery.contents import Contents, StoredObservation
+from idspace.gallery.stored_means import StoredMeans
 from idspace.kinds.observation import Layout
 from idspace.notes import note
 from idspace.recognition import training_subset
@@ -76,8 +77,9 @@ def retrain(contents: Contents, added: Sequence[StoredObservation] = ()) -> None
         _note_lookalikes(contents, old, covered, old.templates(covered))
         added = ()  # nothing is left to judge
 
-    cache = BlockCache()
+    cache = StoredMeans(contents.store)
     trained, observations = train_on(contents, layout, cache)
+    cache.drop_unused()
     model = trained.model
     templates = trained.templates(observations, cache)
     contents.forget_model()

@@ -31,6 +31,9 @@ class Features[SamplesT: Samples](ABC):
     is_row_wise : bool
         Whether each sample gives one row, which depends on that sample alone. The samples of several
         observations are then given to `blocks` at once, which is faster.
+    is_costly : bool
+        Whether the blocks take far longer to compute than to read. A gallery of some hundred recordings
+        then stores each one's mean blocks, unless the features learn.
     enough_recordings : int or None
         Where the training rows are too many, only this many of each person's recordings give rows.
     subspace_parameters : mapping
@@ -45,6 +48,7 @@ class Features[SamplesT: Samples](ABC):
     standardise: ClassVar[bool] = False
     pools: ClassVar[bool] = False
     is_row_wise: ClassVar[bool] = False
+    is_costly: ClassVar[bool] = False
     enough_recordings: ClassVar[int | None] = None
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": 0.02, "whiten_between": 0.2}
     has_known_scores: ClassVar[bool] = True

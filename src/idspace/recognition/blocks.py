@@ -29,6 +29,12 @@ class BlockCache:
         """The blocks of each observation's samples."""
         return self._get(_blocks, features, observations)
 
+    def means(self, features: Features[Any], observations: Sequence[AnyObservation]) -> list[Blocks]:
+        """The blocks of each observation, averaged over its samples into one row."""
+        if any((_blocks, features.fingerprint, each.digest) not in self._kept for each in observations):
+            return self._get(_mean_blocks, features, observations)
+        return list(map(_averaged, self.blocks(features, observations)))
+
     def augmented(self, features: Features[Any], observations: Sequence[AnyObservation]) -> list[Blocks]:
         """The blocks of each observation's augmented copies, or no blocks if the features make none."""
         return self._get(_augmented_blocks, features, observations)
@@ -83,6 +89,14 @@ def _blocks(features: Features[Any], batch: list[Samples]) -> list[Blocks]:
         return [blocks_of(samples) for samples in batch]
     by_block = [split_like(block, batch) for block in blocks_of(Samples.joined(batch))]
     return [list(blocks) for blocks in zip(*by_block, strict=True)]
+
+
+def _mean_blocks(features: Features[Any], batch: list[Samples]) -> list[Blocks]:
+    return list(map(_averaged, _blocks(features, batch)))
+
+
+def _averaged(blocks: Blocks) -> Blocks:
+    return [block.mean(axis=0, keepdims=True) for block in blocks]
 
 
 def _augmented_blocks(features: Features[Any], batch: list[Samples]) -> list[Blocks]:

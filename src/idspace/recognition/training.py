@@ -91,7 +91,9 @@ def train(
 
     # The papers match single samples, so they train on those. The cosine matcher compares means.
     pooled = isinstance(method.matcher, CosineMatcher)
-    trainer = Trainer(method, layout, TrainingSet(method.features, members, unlabelled, cache, pooled))
+    is_linear = method.fixed_mmc is not None
+    training_set = TrainingSet(method.features, members, unlabelled, cache, pooled, is_linear)
+    trainer = Trainer(method, layout, training_set)
     folds = Folds(members, trainer.fit, trainer.templates)
     trained_on = frozenset(each.digest for each in (*members, *unlabelled))
     model = replace(trainer.fit(np.ones(len(members), bool)), trained_on=trained_on)

@@ -25,7 +25,7 @@ MOST_ROWS_WITH_COPIES = 2_500
 FEW_RECORDINGS = 8
 # Long feature vectors and many blocks get fewer rows, so that the pairs of rows take about this many
 # multiplications. There may be as many copies again. On people 1-74 of `casia-b`, more gain nothing.
-USUAL_PRODUCTS = 12 * 10**9
+USUAL_PRODUCTS = 12_500_000_000
 PRODUCTS_OF_SOLVING = 4_000  # for each pair and block, over all folds; the Gram matrix takes one a feature
 FEWEST_ROWS = 3  # of a person with one recording, to show how their samples vary
 UNLABELLED = -1
@@ -52,11 +52,12 @@ class TrainingSet:
     """The rows of labelled `observations`, of their augmented copies, and of `unlabelled` observations.
 
     Where the samples are too many, some are passed over. If `pooled`, neighbouring ones are averaged instead.
+    Once that leaves one row each, a subspace that `is_linear` needs only the observations' means.
 
     Attributes
     ----------
     blocks : list of Parts
-        For each block, all the rows of each of the labelled observations.
+        For each block, all the rows of each of the labelled observations, or their means if those will do.
     labels : ndarray
         Each training row's person, rising, or at the end UNLABELLED.
     """
@@ -68,23 +69,28 @@ class TrainingSet:
         unlabelled: Sequence[AnyObservation],
         cache: BlockCache,
         pooled: bool = False,
+        is_linear: bool = False,
     ) -> None:
         self._features = features
         self._people = np.unique([str(each.person) for each in observations], return_inverse=True)[1]
-        labelled, others = cache.blocks(features, observations), cache.blocks(features, unlabelled)
-        self.blocks = by_block(labelled)
-        self._unlabelled_count = len(others)
-
         people = int(self._people.max()) + 1
         if pooled:
-            products_a_pair = sum(block.shape[1] + PRODUCTS_OF_SOLVING for block in labelled[0])
-            usual_rows = math.isqrt(USUAL_PRODUCTS // products_a_pair)
-            fewest_each = max(1, FEWEST_ROWS * people // len(labelled))
+            usual_rows = _usual_rows(cache.blocks(features, observations[:1])[0])
+            fewest_each = max(1, FEWEST_ROWS * people // len(observations))
+            is_one_row_each = max(fewest_each, usual_rows // len(observations)) == 1
+            labelled = (cache.means if is_linear and is_one_row_each else cache.blocks)(
+                features, observations
+            )
             mixings = _mixings(labelled, _run_averager, usual_rows, fewest_each)
         else:
             usual_rows = MOST_SAMPLES
+            labelled = cache.blocks(features, observations)
             mixings = _mixings(labelled, _row_picker, usual_rows)
-        most_each = max(features.enough_recordings or len(labelled), usual_rows // people)
+        others = cache.blocks(features, unlabelled)
+        self.blocks = by_block(labelled)
+        self._unlabelled_count = len(others)
+
+        most_each = max(features.enough_recordings or len(labelled), 2 * usual_rows // people)
         parts = [
             _Part(labelled[index], person, index, mixings[index])
             for person, own in enumerate(group_members(self._people))
@@ -175,6 +181,11 @@ class TrainingSet:
             _Part(blocks, int(self._people[index]), index, is_copies=True)
             for index, blocks in zip(originals, copies, strict=True)
         ]
+
+
+def _usual_rows(blocks: Blocks) -> int:
+    products_a_pair = sum(block.shape[1] + PRODUCTS_OF_SOLVING for block in blocks)
+    return math.isqrt(USUAL_PRODUCTS // products_a_pair)
 
 
 def _most_copies(own_rows: int, usual_rows: int) -> int:

@@ -41,6 +41,7 @@ class SymmetricGabor(Features[Faces]):
 
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": RIDGE, "whiten_between": WHITEN_BETWEEN}
     is_row_wise = True
+    is_costly = True
     enough_recordings = ENOUGH_PHOTOS
 
     scales: int = 5

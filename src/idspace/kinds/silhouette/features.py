@@ -35,6 +35,7 @@ class BodyBands(Features[SilhouetteSteps]):
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": RIDGE, "whiten_between": WHITEN_BETWEEN}
     distrust = DISTRUST
     is_row_wise = True
+    is_costly = True
 
     scales: int = 4
     orientations: int = 8
