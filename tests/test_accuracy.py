@@ -59,7 +59,7 @@ def test_rank_1(shared, tmp_path, data, kind, trial, floor):
     ("data", "kind", "trial", "floor"),
     [
         ("santos", "motion", "open-day2", 58),
-        ("orl", "face", "open0-rest", 94),
+        pytest.param("orl", "face", "open0-rest", 94, marks=pytest.mark.slow),
         ("lfw-vectors", "vector", "three-rest", 93),
     ],
 )
@@ -70,6 +70,7 @@ def test_members_are_named_and_strangers_are_not(shared, tmp_path, data, kind, t
     assert measured["strangers"] <= 2
 
 
+@pytest.mark.slow
 def test_wild_and_noisy_markers(shared, tmp_path):
     gallery = enrolled(tmp_path, shared("santos") / "enroll-day1.csv", "motion")
     rows = rows_of(shared("santos") / "probe-day1-day2.csv")[::2]
@@ -90,6 +91,7 @@ def test_wild_and_noisy_markers(shared, tmp_path):
         assert rank1 > 0.92 and named >= (clean == truth)[:, 1].mean() / 2
 
 
+@pytest.mark.slow
 def test_silhouettes_across_views_shoes_and_surfaces(shared, tmp_path):
     gallery = enrolled(tmp_path, shared("usf") / "enroll-gallery.csv", "silhouette")
     probe_sets = sorted(shared("usf").glob("probe-gallery-?.csv"))

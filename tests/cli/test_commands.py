@@ -125,6 +125,7 @@ def test_inspect_draws_good_and_bad_recordings(run, walks, tmp_path, kind):
     assert top.sum() > 2 * bottom.sum() > 0
 
 
+@pytest.mark.slow
 def test_the_demo_names_its_walkers_and_can_run_again(run, tmp_path):
     run("demo", tmp_path / "demo")
     done = run("demo", tmp_path / "demo")

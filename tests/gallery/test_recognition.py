@@ -74,6 +74,7 @@ def test_every_method_trains_from_the_stored_samples(gallery, walks, method):
 
 @pytest.mark.filterwarnings("ignore:Newton")
 @pytest.mark.parametrize("kind", ["silhouette", "face"])
+@pytest.mark.slow
 def test_every_method_recognises_new_images_too(tmp_path, kind):
     def recording(person, take):
         if kind == "silhouette":

@@ -215,6 +215,7 @@ def test_the_picture_marks_each_track_and_why_frames_were_dropped(tmp_path, run)
 
 
 @pytest.mark.parametrize(("clip", "walkers"), [("exercise", 0), ("four-in-file", 4), ("panning", 1)])
+@pytest.mark.slow
 def test_real_clips_give_their_walkers(with_networks, shared, clip, walkers):
     records = idspace.inspect(shared("clips") / f"{clip}.mp4", everyone=True)
     assert sum(not record["error"] for record in records) == walkers

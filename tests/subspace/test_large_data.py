@@ -32,6 +32,7 @@ def people(n_classes, each, n_features, rank=None):
 
 
 @pytest.mark.parametrize("estimator", LINEAR + KERNEL, ids=str)
+@pytest.mark.slow
 def test_many_classes_need_no_matrix_of_classes_squared(estimator):
     X, y = people(20_000, 2, 32)
     model = clone(estimator).set_params(ridge=1e-3, scaling="none")
