@@ -12,6 +12,7 @@ from idspace.demo.walkers import simulate
 from idspace.kinds.motion import geometric
 from idspace.kinds.motion.features import RawCoordinates
 from idspace.kinds.motion.walks import observe_walk
+from idspace.kinds.observation import Observation
 from idspace.kinds.options import ReadOptions
 
 
@@ -20,7 +21,7 @@ def samples_of(path, **options):
 
 
 def measured(baseline, samples):
-    return geometric.BASELINES[baseline]().fit([samples], samples.layout).blocks(samples)
+    return geometric.BASELINES[baseline]().fit([Observation(samples)], samples.layout).blocks(samples)
 
 
 def mean_cycle(tmp_path, points, rate=50):
@@ -131,7 +132,7 @@ def test_an_exemplar_finds_cycles_of_the_same_length_by_dtw(walks):
 def test_the_mean_skeleton_hides_body_size(walks):
     small = samples_of(walks.new / "ana" / "7.bvh")
     large = replace(small, cycles=1.2 * small.cycles)
-    learned = RawCoordinates().fit([small, large], small.layout)
+    learned = RawCoordinates().fit([Observation(small), Observation(large)], small.layout)
     for samples, ratio in ((small, 1.1), (large, 1.1 / 1.2)):
         own, mean = (replace(learned, mean_skeleton=flag).blocks(samples)[0] for flag in (False, True))
         np.testing.assert_allclose(mean, ratio * own, atol=5e-3)
@@ -158,7 +159,7 @@ def test_geometric_features_have_their_documented_size(walks, name, size):
 
 def test_what_a_mean_skeleton_holds_fixed_does_not_vary_by_rounding(walks):
     samples = [samples_of(path) for path in sorted(walks.new.glob("*/7.bvh"))]
-    features = geometric.Andersson(mean_skeleton=True).fit(samples, samples[0].layout)
+    features = geometric.Andersson(mean_skeleton=True).fit([*map(Observation, samples)], samples[0].layout)
     ranges = np.ptp(np.vstack([features.blocks(each)[0] for each in samples]), axis=0)
     assert (ranges == 0).any()
     assert (ranges[ranges > 0] > 1e-10).all()

@@ -32,7 +32,7 @@ def observed(positions, rate=100, joints=slice(None)):
 
 def error(found, wanted):
     """The largest distance in metres between two walks' mean cycles, as the features see them."""
-    features = MovementAndBuild().fit([wanted.samples], ())
+    features = MovementAndBuild().fit([wanted], ())
     first, second = (features._cycles(each.samples).mean(axis=0) for each in (found, wanted))
     return np.abs(first - second).max()
 
@@ -126,7 +126,7 @@ def test_the_build_is_each_pairs_distance_whatever_a_few_frames_say():
 
 def test_a_gallery_sees_from_its_noise_how_many_harmonics_and_which_blocks_to_trust():
     def fitted(noise):
-        walks = [observed(jittered(walk(30, 10, person=person), noise), 30).samples for person in range(3)]
+        walks = [observed(jittered(walk(30, 10, person=person), noise), 30) for person in range(3)]
         return MovementAndBuild().fit(walks, ())
 
     clean, noisy = fitted(0), fitted(0.02)

@@ -35,8 +35,8 @@ def site_probes(contents: Contents, site: str, model: Model) -> list[Array]:
 def _trained_now(contents: Contents, layout: Layout, site: str | None) -> Recogniser:
     from idspace.gallery.upkeep import train_on
 
-    cache = BlockCache()
-    trained, observations = train_on(contents, layout, cache)
+    observations, cache = contents.covering(contents.observations(), layout), BlockCache()
+    trained = train_on(contents, observations, layout, cache)
     model, templates = trained.model, trained.templates(observations, cache)
     recogniser = Recogniser(model, model.references(observations, templates))
     if site is None:

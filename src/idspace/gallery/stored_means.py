@@ -1,42 +1,62 @@
 """Keeping the mean features of a gallery's recordings in its file, for the next time that it is trained."""
 
 from collections.abc import Sequence
-from typing import Any, cast, override
+from itertools import pairwise
+from typing import Any, override
 
+import numpy as np
+
+from idspace.arrays import Array
 from idspace.gallery.contents import StoredObservation
 from idspace.gallery.store import Store
-from idspace.io.packing import pack, unpack
+from idspace.io.packing import VALUE
 from idspace.kinds.features import Features
 from idspace.kinds.observation import AnyObservation
 from idspace.recognition.blocks import BlockCache, Blocks
 
 
 class StoredMeans(BlockCache):
-    """The cache for one training of the gallery that `store` has open for writing."""
+    """The cache for one training on `observations`, of the gallery that `store` has open for writing."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, observations: Sequence[StoredObservation]) -> None:
         super().__init__()
         self._store = store
-        self._used: set[str] = set()  # the ids of recordings
+        self._owners = {each.digest: str(each.row.id) for each in observations if each.person is not None}
+        self._unused = set(store.owners("means"))
 
     @override
     def means(self, features: Features[Any], observations: Sequence[AnyObservation]) -> list[Blocks]:
-        if not features.is_costly or features.learns:
-            return super().means(features, observations)
-        store = self._store
-        if store.settings().get("means_of") != features.fingerprint:
-            store.drop("means")
-            store.set("means_of", features.fingerprint)
+        keys = {layout: features.storage_key(layout) for layout in {each.layout for each in observations}}
+        stored = {each.digest: self._read(each, keys[each.layout]) for each in observations}
+        rows = {digest: row for digest, row in stored.items() if row is not None}
+        missing = [each for each in observations if each.digest not in rows]
+        for observation, blocks in zip(missing, super().means(features, missing), strict=True):
+            rows[observation.digest] = row = np.hstack(blocks, dtype=VALUE)
+            if key := keys[observation.layout]:
+                self._write(observation, key, row)
 
-        by_id = {str(cast(StoredObservation, each).row.id): each for each in observations}
-        self._used.update(by_id)
-        missing = sorted(by_id.keys() - store.owners("means"))
-        fresh = dict(zip(missing, super().means(features, [by_id[each] for each in missing]), strict=True))
-        for owner, blocks in fresh.items():
-            store.put("means", owner, pack({f"block{index}": block for index, block in enumerate(blocks)}))
-        return [fresh.get(owner) or list(unpack(store.get("means", owner)).values()) for owner in by_id]
+        (first_blocks,) = self.blocks(features, observations[:1])
+        ends = np.cumsum([block.shape[1] for block in first_blocks]).tolist()
+        places = [slice(*bounds) for bounds in pairwise([0, *ends])]
+        return [[rows[each.digest][:, place] for place in places] for each in observations]
 
     def drop_unused(self) -> None:
         """Delete the means that this training had no use for."""
-        for owner in self._store.owners("means") - self._used:
+        for owner in self._unused:
             self._store.drop("means", owner)
+
+    def _read(self, observation: AnyObservation, key: str | None) -> Array | None:
+        """Its mean blocks side by side in one row, if they were stored under this `key`."""
+        owner = self._owners[observation.digest]
+        if key is None or owner not in self._unused:
+            return None
+        data, ending = self._store.get("means", owner), key.encode()
+        if not data.endswith(ending):
+            return None
+        self._unused.remove(owner)
+        return np.frombuffer(memoryview(data)[: -len(ending)], VALUE)[None]
+
+    def _write(self, observation: AnyObservation, key: str, row: Array) -> None:
+        owner = self._owners[observation.digest]
+        self._store.put("means", owner, row.tobytes() + key.encode())
+        self._unused.discard(owner)

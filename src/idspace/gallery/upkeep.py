@@ -60,12 +60,11 @@ def why_unusable(contents: Contents, layout: Layout) -> str | None:
 
 
 def train_on(
-    contents: Contents, layout: Layout, cache: BlockCache
-) -> tuple[Trained, list[StoredObservation]]:
-    """A model of the stored samples on `layout`, and the observations that cover that."""
-    observations = contents.covering(contents.observations(), layout)
+    contents: Contents, observations: Sequence[StoredObservation], layout: Layout, cache: BlockCache
+) -> Trained:
+    """A model on `layout`, from stored `observations` that cover it. Those of sites are not trained on."""
     training = [each for each in observations if each.site is None]
-    return train(contents.method(), training, layout, calibrate=True, cache=cache), observations
+    return train(contents.method(), training, layout, calibrate=True, cache=cache)
 
 
 def retrain(contents: Contents, added: Sequence[StoredObservation] = ()) -> None:
@@ -77,8 +76,9 @@ def retrain(contents: Contents, added: Sequence[StoredObservation] = ()) -> None
         _note_lookalikes(contents, old, covered, old.templates(covered))
         added = ()  # nothing is left to judge
 
-    cache = StoredMeans(contents.store)
-    trained, observations = train_on(contents, layout, cache)
+    observations = contents.covering(contents.observations(), layout)
+    cache = StoredMeans(contents.store, observations)
+    trained = train_on(contents, observations, layout, cache)
     cache.drop_unused()
     model = trained.model
     templates = trained.templates(observations, cache)

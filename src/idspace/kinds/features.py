@@ -10,7 +10,7 @@ import numpy as np
 
 from idspace.arrays import Array, Arrays
 from idspace.errors import IdspaceError
-from idspace.kinds.observation import Layout, Samples, digest_of
+from idspace.kinds.observation import AnyObservation, Layout, Samples, digest_of
 
 LARGEST_PARAMETER = 32  # far above any useful count or width, and low enough to bound the features' size
 
@@ -31,9 +31,6 @@ class Features[SamplesT: Samples](ABC):
     is_row_wise : bool
         Whether each sample gives one row, which depends on that sample alone. The samples of several
         observations are then given to `blocks` at once, which is faster.
-    is_costly : bool
-        Whether the blocks take far longer to compute than to read. A gallery of some hundred recordings
-        then stores each one's mean blocks, unless the features learn.
     enough_recordings : int or None
         Where the training rows are too many, only this many of each person's recordings give rows.
     subspace_parameters : mapping
@@ -48,7 +45,6 @@ class Features[SamplesT: Samples](ABC):
     standardise: ClassVar[bool] = False
     pools: ClassVar[bool] = False
     is_row_wise: ClassVar[bool] = False
-    is_costly: ClassVar[bool] = False
     enough_recordings: ClassVar[int | None] = None
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": 0.02, "whiten_between": 0.2}
     has_known_scores: ClassVar[bool] = True
@@ -58,8 +54,8 @@ class Features[SamplesT: Samples](ABC):
     def blocks(self, samples: SamplesT) -> list[Array]:
         """For each block, an array of shape (samples, size). Every block has the same number of rows."""
 
-    def fit(self, samples: Sequence[SamplesT], layout: Layout) -> Self:
-        """These features, having learned what they need from the `samples` of each training observation."""
+    def fit(self, observations: Sequence[AnyObservation], layout: Layout) -> Self:
+        """These features, having learned what they need from the training `observations`."""
         return self
 
     def augmented(self, samples: SamplesT) -> SamplesT | None:
@@ -88,6 +84,14 @@ class Features[SamplesT: Samples](ABC):
 
         Only a gallery of one person needs it, as there is nobody to compare with. Without it, such a
         gallery names nobody.
+        """
+        return None
+
+    def storage_key(self, layout: Layout) -> str | None:
+        """A name for the way in which samples of `layout` become vectors, if those are worth storing.
+
+        A gallery of some hundred recordings stores their mean blocks, and uses them again for as long as the
+        key stays the same. By default there is none, which suits blocks that are quick to compute.
         """
         return None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 from typing import Any
 
 import numpy as np
@@ -31,9 +31,11 @@ class BlockCache:
 
     def means(self, features: Features[Any], observations: Sequence[AnyObservation]) -> list[Blocks]:
         """The blocks of each observation, averaged over its samples into one row."""
-        if any((_blocks, features.fingerprint, each.digest) not in self._kept for each in observations):
-            return self._get(_mean_blocks, features, observations)
-        return list(map(_averaged, self.blocks(features, observations)))
+        is_kept = [(_blocks, features.fingerprint, each.digest) in self._kept for each in observations]
+        at_hand = map(_averaged, self.blocks(features, list(compress(observations, is_kept))))
+        others = [each for each, kept in zip(observations, is_kept, strict=True) if not kept]
+        computed = iter(self._get(_mean_blocks, features, others))
+        return [next(at_hand if kept else computed) for kept in is_kept]
 
     def augmented(self, features: Features[Any], observations: Sequence[AnyObservation]) -> list[Blocks]:
         """The blocks of each observation's augmented copies, or no blocks if the features make none."""

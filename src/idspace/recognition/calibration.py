@@ -1,5 +1,6 @@
 """Measuring impostor scores. Only people whom a model was not trained on score as strangers do."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,7 +18,7 @@ from idspace.work import tracked
 FOLDS = 5
 FEWEST_PEOPLE = 3  # a fold must leave two people to train on
 MOST_PROBES = 10  # of one person, so that nobody's scores outweigh the others'
-ENOUGH_LEFT_OUT = 140  # people; a large gallery takes only as many folds as come nearest to this
+ENOUGH_LEFT_OUT = 90  # people; a large gallery takes only as many folds as it needs to reach this
 # Enrolled people who were not trained on: this many give more scores than the folds would.
 ENOUGH_UNSEEN = 200
 MOST_UNSEEN = 5_000
@@ -41,7 +42,7 @@ def held_out_scores(folds: Folds) -> Array:
     people = folds.people
     if len(people) < FEWEST_PEOPLE:
         return np.empty(0)
-    count = min(FOLDS, len(people), round(FOLDS * ENOUGH_LEFT_OUT / len(people)))
+    count = min(FOLDS, len(people), math.ceil(FOLDS * ENOUGH_LEFT_OUT / len(people)))
     scores = [np.empty(0)]
     for first in tracked(range(count), "Calibrating"):
         strangers = people[first::FOLDS]

@@ -148,7 +148,7 @@ class _Learner:
     def _settle(self, observations: list[Observation]) -> None:
         layout = Roster(self._kind, [(each.layout, str(each.person)) for each in observations]).main_layout
         covering = [each for each in observations if self._kind.covers(each.layout, layout)]
-        features = self._method.features.fit([each.samples for each in covering], layout)
+        features = self._method.features.fit(covering, layout)
         self._layout, self._method = layout, replace(self._method, features=features)
 
     def model(self) -> Model:

@@ -8,7 +8,7 @@ import numpy as np
 
 from idspace.arrays import Array, spread_out
 from idspace.errors import IdspaceError
-from idspace.kinds.observation import AnyObservation, Layout, Observation
+from idspace.kinds.observation import AnyObservation, Layout
 from idspace.recognition.block_weights import held_out_weights
 from idspace.recognition.blocks import BlockCache
 from idspace.recognition.calibration import calibrated
@@ -84,10 +84,7 @@ def train(
     members = training_subset(labelled, method.features)
     unlabelled = [each for each in observations if each.person is None and method.is_semi_supervised]
     unlabelled = [unlabelled[index] for index in spread_out(len(unlabelled), MOST_UNLABELLED)]
-    if method.features.learns:
-        # A gallery would otherwise read each member's samples twice.
-        members = [Observation(each.samples, person=each.person) for each in members]
-        method = replace(method, features=method.features.fit([each.samples for each in members], layout))
+    method = replace(method, features=method.features.fit(members, layout))
 
     # The papers match single samples, so they train on those. The cosine matcher compares means.
     pooled = isinstance(method.matcher, CosineMatcher)

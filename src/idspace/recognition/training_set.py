@@ -1,7 +1,7 @@
 """The rows that a subspace is trained on: those of the observations, and augmented copies of some."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -48,6 +48,32 @@ class _Part:
         return len(self.blocks[0] if self.mixing is None else self.mixing)
 
 
+@dataclass(frozen=True)
+class _Budget:
+    """The number of rows that some observations share, if they have more samples than that."""
+
+    rows: int
+    averages: bool = False  # whether neighbouring samples are then averaged, or some are passed over
+    fewest_each: int = 1
+
+    def share(self, observations: int) -> int:
+        """The rows of each of so many observations."""
+        return max(self.fewest_each, self.rows // observations)
+
+    def mixings(self, observations: list[Blocks]) -> list[Array | None]:
+        """For each observation, the matrix that brings it down to its share, if it needs one."""
+        sizes = [len(blocks[0]) for blocks in observations]
+        if sum(sizes) <= self.rows:
+            return [None] * len(sizes)
+        mixing, share = _run_averager if self.averages else _row_picker, self.share(len(sizes))
+        return [mixing(size, share) if size > share else None for size in sizes]
+
+    def most_copies(self, own_rows: int) -> int:
+        """There may be as many augmented copies as rows. A row beyond the budget takes the place of two."""
+        excess = max(0, own_rows - self.rows)
+        return max(0, min(self.rows - 2 * excess, MOST_ROWS_WITH_COPIES - own_rows))
+
+
 class TrainingSet:
     """The rows of labelled `observations`, of their augmented copies, and of `unlabelled` observations.
 
@@ -74,32 +100,16 @@ class TrainingSet:
         self._features = features
         self._people = np.unique([str(each.person) for each in observations], return_inverse=True)[1]
         people = int(self._people.max()) + 1
-        if pooled:
-            usual_rows = _usual_rows(cache.blocks(features, observations[:1])[0])
-            fewest_each = max(1, FEWEST_ROWS * people // len(observations))
-            is_one_row_each = max(fewest_each, usual_rows // len(observations)) == 1
-            labelled = (cache.means if is_linear and is_one_row_each else cache.blocks)(
-                features, observations
-            )
-            mixings = _mixings(labelled, _run_averager, usual_rows, fewest_each)
-        else:
-            usual_rows = MOST_SAMPLES
-            labelled = cache.blocks(features, observations)
-            mixings = _mixings(labelled, _row_picker, usual_rows)
-        others = cache.blocks(features, unlabelled)
+        budget = _pooled_budget(features, observations, cache, people) if pooled else _Budget(MOST_SAMPLES)
+        means_will_do = pooled and is_linear and budget.share(len(observations)) == 1
+        labelled = (cache.means if means_will_do else cache.blocks)(features, observations)
         self.blocks = by_block(labelled)
-        self._unlabelled_count = len(others)
+        self._unlabelled_count = len(unlabelled)
 
-        most_each = max(features.enough_recordings or len(labelled), 2 * usual_rows // people)
-        parts = [
-            _Part(labelled[index], person, index, mixings[index])
-            for person, own in enumerate(group_members(self._people))
-            for index in own[:most_each].tolist()
-        ]
-        parts += self._augmented(observations, cache, _most_copies(sum(map(len, parts)), usual_rows))
+        parts = self._own_parts(labelled, budget)
+        parts += self._augmented(observations, cache, budget.most_copies(own_rows=sum(map(len, parts))))
         parts.sort(key=lambda part: part.label)
-        for index, mixing in enumerate(_mixings(others, _row_picker, MOST_UNLABELLED)):
-            parts.append(_Part(others[index], UNLABELLED, len(labelled) + index, mixing))
+        parts += _unlabelled_parts(cache.blocks(features, unlabelled), first_index=len(labelled))
 
         self._parts = parts
         sizes = list(map(len, parts))
@@ -159,6 +169,16 @@ class TrainingSet:
         likeness = 0 if self._features.has_known_scores else usual_likeness(means, self._people[kept])
         return matcher.ready_block(means.shape[1], weight, likeness)
 
+    def _own_parts(self, labelled: list[Blocks], budget: _Budget) -> list[_Part]:
+        """The observations that give rows. Where those are too many, each person has a bounded number."""
+        people, mixings = group_members(self._people), budget.mixings(labelled)
+        most_each = max(self._features.enough_recordings or len(labelled), 2 * budget.rows // len(people))
+        return [
+            _Part(labelled[index], person, index, mixings[index])
+            for person, own in enumerate(people)
+            for index in own[:most_each].tolist()
+        ]
+
     def _augmented(
         self, observations: Sequence[AnyObservation], cache: BlockCache, most_copies: int
     ) -> list[_Part]:
@@ -167,8 +187,10 @@ class TrainingSet:
         Within-person scatter is pooled, so the copies of some people serve all.
         """
         people = group_members(self._people)
+        if len(people) == 1 or not most_copies:
+            return []
         (first_copies,) = cache.augmented(self._features, observations[:1])
-        if len(people) == 1 or not first_copies:
+        if not first_copies:
             return []
         most_originals = most_copies // len(first_copies[0])
         few = [own for own in people if len(own) <= FEW_RECORDINGS]
@@ -183,26 +205,21 @@ class TrainingSet:
         ]
 
 
-def _usual_rows(blocks: Blocks) -> int:
+def _pooled_budget(
+    features: Features[Any], observations: Sequence[AnyObservation], cache: BlockCache, people: int
+) -> _Budget:
+    (blocks,) = cache.blocks(features, observations[:1])
     products_a_pair = sum(block.shape[1] + PRODUCTS_OF_SOLVING for block in blocks)
-    return math.isqrt(USUAL_PRODUCTS // products_a_pair)
+    fewest_each = max(1, FEWEST_ROWS * people // len(observations))
+    return _Budget(math.isqrt(USUAL_PRODUCTS // products_a_pair), averages=True, fewest_each=fewest_each)
 
 
-def _most_copies(own_rows: int, usual_rows: int) -> int:
-    """A row beyond the usual number takes the place of two copies, as its samples cost time too."""
-    excess = max(0, own_rows - usual_rows)
-    return max(0, min(usual_rows - 2 * excess, MOST_ROWS_WITH_COPIES - own_rows))
-
-
-def _mixings(
-    observations: list[Blocks], mixing: Callable[[int, int], Array], most_rows: int, fewest_each: int = 1
-) -> list[Array | None]:
-    """For each observation, what brings it down to its share of `most_rows`, if they have more in all."""
-    sizes = [len(blocks[0]) for blocks in observations]
-    if sum(sizes) <= most_rows:
-        return [None] * len(sizes)
-    each = max(fewest_each, most_rows // len(sizes))
-    return [mixing(size, each) if size > each else None for size in sizes]
+def _unlabelled_parts(observations: list[Blocks], first_index: int) -> list[_Part]:
+    mixings = _Budget(MOST_UNLABELLED).mixings(observations)
+    return [
+        _Part(blocks, UNLABELLED, first_index + index, mixings[index])
+        for index, blocks in enumerate(observations)
+    ]
 
 
 @lru_cache(maxsize=256)

@@ -13,6 +13,7 @@ from idspace.features.normalisation import locally_normalised
 from idspace.features.wavelet import wavelet_approximation
 from idspace.kinds.face.samples import HEIGHT, WIDTH, Faces
 from idspace.kinds.features import Features
+from idspace.kinds.observation import Layout
 from idspace.vision.geometry import Box, warp, warp_each
 
 ROWS, COLUMNS = 57, 45  # of a view; every fourth pixel of these is symmetric about the middle
@@ -41,7 +42,6 @@ class SymmetricGabor(Features[Faces]):
 
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": RIDGE, "whiten_between": WHITEN_BETWEEN}
     is_row_wise = True
-    is_costly = True
     enough_recordings = ENOUGH_PHOTOS
 
     scales: int = 5
@@ -68,6 +68,9 @@ class SymmetricGabor(Features[Faces]):
             upright = [0, 1 + taller, down - taller * HEIGHT / 2]
             copies.append(warp(samples.face[0], np.array([across, upright]), (WIDTH, HEIGHT)))
         return Faces(np.stack(copies))
+
+    def storage_key(self, layout: Layout) -> str:
+        return self.fingerprint
 
     def stranger_distance(self, block: int) -> float:
         return STRANGER_DISTANCE

@@ -14,6 +14,7 @@ from idspace.kinds.motion.build import common_pairs, distance_quantiles
 from idspace.kinds.motion.features import JointFeatures
 from idspace.kinds.motion.normalisation import centred, in_phase
 from idspace.kinds.motion.samples import GaitCycles
+from idspace.kinds.observation import Layout
 
 # The settings were chosen by comparing variants on `santos`, `cmu` and half of the people of `kinect`.
 FEWEST_HARMONICS, MOST_HARMONICS = 2, 12  # the highest is about 11 Hz, which 30 frames a second still hold
@@ -114,6 +115,12 @@ class MovementAndBuild(JointFeatures):
     def learns_weights(self) -> bool:
         """Recordings of one day cannot show how far markers are misplaced, so only a tracker's are asked."""
         return self.is_tracker_
+
+    def storage_key(self, layout: Layout) -> str | None:
+        """A walk that lacks joints has none, since those are filled in by what the other walks show."""
+        if not set(layout) >= set(self.joints_.tolist()):
+            return None
+        return MovementAndBuild(joints_=self.joints_, harmonics_=self.harmonics_).fingerprint
 
     def weight(self, block: int) -> float:
         return self._trust.weights[block]

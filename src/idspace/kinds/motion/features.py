@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Self, cast
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from idspace.arrays import Array, flat, spread_out, unit
 from idspace.kinds.features import Features, not_learned
 from idspace.kinds.motion.marker_sets import joint_products, on_joints
 from idspace.kinds.motion.samples import GaitCycles
-from idspace.kinds.observation import Layout
+from idspace.kinds.observation import AnyObservation, Layout
 
 MOST_WALKS = 100  # that features learn from; what they learn are means and medians, which settle well before
 
@@ -22,14 +22,14 @@ class JointFeatures(Features[GaitCycles]):
     joints_: Array = field(default_factory=not_learned)
     products_: Array = field(default_factory=not_learned)  # for filling in the joints that a walk lacks
 
-    def fit(self, samples: Sequence[GaitCycles], layout: Layout) -> Self:
+    def fit(self, observations: Sequence[AnyObservation], layout: Layout) -> Self:
         # A large gallery trains on some of its walks, of which none may have the whole layout.
-        layouts = dict.fromkeys(walk.layout for walk in samples)
+        layouts = dict.fromkeys(each.layout for each in observations)
         shared = {own: np.intersect1d(own, layout or own) for own in layouts}
         joints = max(shared.values(), key=len)
-        complete = [walk for walk in samples if np.array_equal(shared[walk.layout], joints)]
-        complete = [complete[index] for index in spread_out(len(complete), MOST_WALKS)]
-        return replace(self, joints_=joints, products_=joint_products(complete, joints))._learn(complete)
+        complete = [each for each in observations if np.array_equal(shared[each.layout], joints)]
+        walks = [cast(GaitCycles, complete[index].samples) for index in spread_out(len(complete), MOST_WALKS)]
+        return replace(self, joints_=joints, products_=joint_products(walks, joints))._learn(walks)
 
     def _learn(self, walks: Sequence[GaitCycles]) -> Self:
         """Learn anything further from `walks`, which have all the joints."""

@@ -10,6 +10,7 @@ from idspace.arrays import Array, flat, group_means, unit
 from idspace.features.gabor import gabor_magnitudes, standardised
 from idspace.features.normalisation import locally_normalised
 from idspace.kinds.features import Features
+from idspace.kinds.observation import Layout
 from idspace.kinds.silhouette.samples import SilhouetteSteps
 
 # All were chosen by comparing variants on `usf`, `casia-a`, `kth` and people 1-74 of `casia-b`.
@@ -35,7 +36,6 @@ class BodyBands(Features[SilhouetteSteps]):
     subspace_parameters: ClassVar[Mapping[str, Any]] = {"ridge": RIDGE, "whiten_between": WHITEN_BETWEEN}
     distrust = DISTRUST
     is_row_wise = True
-    is_costly = True
 
     scales: int = 4
     orientations: int = 8
@@ -66,6 +66,9 @@ class BodyBands(Features[SilhouetteSteps]):
 
     def weight(self, block: int) -> float:
         return BAND_WEIGHTS[block]
+
+    def storage_key(self, layout: Layout) -> str:
+        return self.fingerprint
 
     def stranger_distance(self, block: int) -> float:
         return STRANGER_DISTANCES[block]
