@@ -82,40 +82,30 @@ class Validation:
         centred = centred_gram(gram)
         if not self.folds or not centred.trace() > 0:
             return Trial(-np.inf, USUAL_RIDGE if ridge is None else ridge)
-        values, vectors = np.linalg.eigh(centred)
-        values = values.clip(0)
-        targets = np.eye(self._labels.max() + 1)[self._labels]
-        targets -= targets.mean(axis=0)
-        rotated_targets = vectors.T @ targets
-
-        def merit_of(subset_ridge: float) -> float:
-            shrinkage = values / (values + subset_ridge * values.sum())
-            residuals = targets - vectors @ (shrinkage[:, None] * rotated_targets)
-            outputs = targets - self._held_out(residuals, vectors, shrinkage)
-            return self._merit(outputs[self._scored])
-
+        subset_ridges = RIDGES if ridge is None else np.array([max(ridge / self._share, MIN_RIDGE)])
+        outputs = self._held_out_outputs(centred, subset_ridges)
+        merits = [self._merit(each[self._scored]) for each in outputs]
         if ridge is not None:
-            return Trial(merit_of(max(ridge / self._share, MIN_RIDGE)), ridge)
+            return Trial(merits[0], ridge)
         best = Trial(-np.inf, USUAL_RIDGE)
-        for candidate in RIDGES:
-            merit = merit_of(candidate)
+        for merit, candidate in zip(merits, RIDGES, strict=True):
             if merit > best.merit + RIDGE_GAIN:
                 best = Trial(merit, float(candidate * self._share))
         return best
 
-    def _held_out(self, residuals: Array, vectors: Array, shrinkage: Array) -> Array:
-        """The residuals that each group would have if the regression were fitted without it.
-
-        They are (I - H)^-1 times its residuals in the full fit, where H is its block of the hat matrix.
-        """
-        held_out = residuals.copy()
-        intercept_leverage = 1 / len(vectors)
+    def _held_out_outputs(self, centred: Array, ridges: Array) -> Array:
+        """What a regression fitted without its group gives for each row: (ridges, rows, classes)."""
+        values, vectors = np.linalg.eigh(centred)
+        values = values.clip(0)
+        shrinkages = values / (values + ridges[:, None] * values.sum())
+        targets = np.eye(self._labels.max() + 1)[self._labels]
+        targets -= targets.mean(axis=0)
+        # One wide product for all the ridges is far quicker than a narrow one for each.
+        shrunk_targets = shrinkages[:, None] * (targets.T @ vectors)
+        residuals = targets - np.tensordot(shrunk_targets, vectors, axes=(2, 1)).transpose(0, 2, 1)
         for fold in self.folds:
-            rows = vectors[fold]
-            leverage = (rows * shrinkage) @ rows.transpose(0, 2, 1) + intercept_leverage
-            identity = np.eye(fold.shape[1]) * (1 + LEVERAGE_JITTER)
-            held_out[fold] = np.linalg.solve(identity - leverage, residuals[fold])
-        return held_out
+            residuals[:, fold] = _left_out(residuals[:, fold], vectors[fold], shrinkages)
+        return np.asarray(targets - residuals)
 
     def _merit(self, outputs: Array) -> float:
         """A smooth accuracy: the mean tanh of the right class's margin over the best other class."""
@@ -124,6 +114,22 @@ class Validation:
         is_right = self._labels[self._scored, None] == np.arange(outputs.shape[1])
         margins = outputs[is_right] - np.where(is_right, -np.inf, outputs).max(axis=1)
         return float(np.mean(np.tanh(MARGIN_SLOPE * margins)))
+
+
+def _left_out(residuals: Array, vectors: Array, shrinkages: Array) -> Array:
+    """The residuals that each group would have if the regression were fitted without it.
+
+    They are (I - H)^-1 times its `residuals` in the full fit, where H is its block of the hat matrix.
+    Those are of shape (ridges, groups, size, classes), and `vectors` holds each group's rows of the
+    eigenvectors.
+    """
+    _, size, samples = vectors.shape
+    less_intercept = np.eye(size) * (1 + LEVERAGE_JITTER) - 1 / samples
+    if size == 1:
+        leverages = shrinkages @ np.square(vectors[:, 0]).T
+        return np.asarray(residuals / (less_intercept - leverages)[..., None, None])
+    leverages = np.array([(vectors * shrinkage) @ vectors.mT for shrinkage in shrinkages])
+    return np.asarray(np.linalg.solve(less_intercept - leverages, residuals))
 
 
 def _renumbered(values: Array) -> Array:
