@@ -22,7 +22,7 @@ def search():
         faiss.omp_set_num_threads(threads)
         return index.search(batch, 5)[1]
 
-    for batch in (probes, probes[:1]):
+    for batch in (probes, probes[:16], probes[:1]):
         assert (top_inner_products(batch, rows, 5)[0] == with_faiss(batch, 1)).all()
         peers = [partial(with_faiss, batch, threads) for threads in (1, os.process_cpu_count())]
         ours, *theirs = best_in_turn([partial(top_inner_products, batch, rows, 5), *peers], rounds=7)

@@ -6,10 +6,12 @@ from idspace.recognition.references import MeanReferences, SampleReferences
 from idspace.recognition.search import top_inner_products
 
 
-@pytest.mark.parametrize(("people", "probes"), [(3, 2), (30_011, 1), (30_011, 40), (30_011, 300)])
-def test_search_is_exact(people, probes):
+@pytest.mark.parametrize(
+    ("people", "probes", "values"), [(3, 2, 8), (30_011, 1, 8), (30_011, 40, 8), (20_011, 300, 64)]
+)
+def test_search_is_exact(people, probes, values):
     random = np.random.default_rng(0)
-    rows, asked = random.normal(size=(people, 8)), random.normal(size=(probes, 1, 8))
+    rows, asked = random.normal(size=(people, values)), random.normal(size=(probes, 1, values))
     rows[-1] = 3 * asked[0]
     found, scores = MeanReferences({str(index): row[None] for index, row in enumerate(rows)}).best(
         list(asked), 5

@@ -5,9 +5,8 @@ probe's best rows lie in its best groups, and those few are scored again. So nea
 into the matrix products.
 """
 
-import os
 from collections.abc import Iterable
-from itertools import pairwise
+from functools import partial
 
 import numpy as np
 
@@ -19,7 +18,10 @@ MOST_PROBES = 256  # searched at once
 TILE_SCORES = 2**18  # computed at once by one thread
 FEWEST_SCORES = 2**19  # for which starting threads pays
 GROUP = 128  # rows
-FEWEST_GROUPS = 8  # for each thread and each wanted result, or scoring the best again would take too long
+SHARE = 128 * GROUP  # rows that a thread takes at a time, so that a busy core holds up little
+RESCORED = 64  # probes that a thread takes at a time, to score their best groups again
+SMALL_PRODUCT = 100**3  # multiplications, up to which OpenBLAS can do without copying its operands
+FEWEST_GROUPS = 8  # for each wanted result, or scoring the best again would take too long
 
 
 def best_of(scores: Array, count: int) -> tuple[Array, Array]:
@@ -78,41 +80,48 @@ def joined(found: Iterable[tuple[Array, Array]]) -> tuple[Array, Array]:
 
 
 def _search(probes: Array, rows: Array, count: int) -> tuple[Array, Array]:
-    most_shares = len(rows) // (GROUP * FEWEST_GROUPS * count)
-    if not most_shares or len(probes) * len(rows) < FEWEST_SCORES:
+    if len(rows) < GROUP * FEWEST_GROUPS * count or len(probes) * len(rows) < FEWEST_SCORES:
         return best_of(probes @ rows.T, count)
+    grouped = rows[: len(rows) // GROUP * GROUP]
     if len(probes) == 1:  # this is bound by memory, and BLAS already reads it on every core
-        return _search_by_groups(probes, rows, count)
+        maxima = (grouped @ probes[0]).reshape(1, -1, GROUP).max(axis=2)
+    else:
+        maxima = np.hstack(threaded_map(partial(_group_maxima, probes), batches(grouped, SHARE)))
 
-    edges = np.linspace(0, len(rows), min(os.process_cpu_count() or 1, most_shares) + 1, dtype=int)
+    def best_rows(chosen: slice) -> tuple[Array, Array]:
+        return _best_in_best_groups(probes[chosen], maxima[chosen], rows, count)
 
-    def search_share(share: tuple[int, int]) -> tuple[Array, Array]:
-        start, stop = share
-        columns, scores = _search_by_groups(probes, rows[start:stop], count)
-        return start + columns, scores
-
-    columns, scores = map(np.hstack, zip(*threaded_map(search_share, pairwise(edges)), strict=True))
-    places, best = best_of(scores, count)
-    return np.take_along_axis(columns, places, axis=1), best
-
-
-def _search_by_groups(probes: Array, rows: Array, count: int) -> tuple[Array, Array]:
-    grouped = len(rows) // GROUP * GROUP  # the few rows after these are candidates of every probe
-    best_groups, _ = best_of(_group_maxima(probes, rows[:grouped]), count)
-    members = flat(GROUP * np.sort(best_groups)[..., None] + np.arange(GROUP))
-    candidates = np.hstack([members, np.tile(np.arange(grouped, len(rows)), (len(probes), 1))])
-
-    scores = np.array([rows.take(own, axis=0) @ probe for own, probe in zip(candidates, probes, strict=True)])
-    places, best = best_of(scores, count)
-    return np.take_along_axis(candidates, places, axis=1), best
+    some_probes = (slice(start, start + RESCORED) for start in range(0, len(probes), RESCORED))
+    return joined(threaded_map(best_rows, some_probes))
 
 
 def _group_maxima(probes: Array, rows: Array) -> Array:
     """The highest score in each run of `GROUP` rows, of shape (probes, groups)."""
-    maxima = np.empty((len(probes), len(rows) // GROUP), np.result_type(probes, rows))
-    groups_in_tile = TILE_SCORES // (GROUP * len(probes))
-    for tile, place in zip(
-        batches(rows, GROUP * groups_in_tile), batches(maxima.T, groups_in_tile), strict=True
-    ):
-        place[:] = (tile @ probes.T).reshape(-1, GROUP, len(probes)).max(axis=1)
-    return maxima
+    columns = np.ascontiguousarray(probes.T)
+    tiles = batches(rows.reshape(-1, GROUP, rows.shape[1]), TILE_SCORES // (GROUP * len(probes)))
+    has_few_probes = GROUP * columns.size <= SMALL_PRODUCT
+    tile_maxima = _maxima_by_small_products if has_few_probes else _maxima_by_one_product
+    return np.hstack([tile_maxima(tile, columns).T for tile in tiles])
+
+
+def _maxima_by_one_product(groups: Array, columns: Array) -> Array:
+    scores = groups.reshape(-1, len(columns)) @ columns
+    return np.asarray(scores.reshape(len(groups), GROUP, -1).max(axis=1))
+
+
+def _maxima_by_small_products(groups: Array, columns: Array) -> Array:
+    """A product for each group. NumPy is slow along short axes, so the scores are laid out by member."""
+    scores = np.empty((GROUP, len(groups), columns.shape[1]), np.result_type(groups, columns))
+    np.matmul(groups, columns, out=scores.swapaxes(0, 1))
+    return np.asarray(scores.max(axis=0))
+
+
+def _best_in_best_groups(probes: Array, maxima: Array, rows: Array, count: int) -> tuple[Array, Array]:
+    best_groups, _ = best_of(maxima, count)
+    members = flat(GROUP * np.sort(best_groups)[..., None] + np.arange(GROUP))
+    ungrouped = np.arange(GROUP * maxima.shape[1], len(rows))  # these few are candidates of every probe
+    candidates = np.hstack([members, np.tile(ungrouped, (len(probes), 1))])
+
+    scores = np.array([rows.take(own, axis=0) @ probe for own, probe in zip(candidates, probes, strict=True)])
+    places, best = best_of(scores, count)
+    return np.take_along_axis(candidates, places, axis=1), best
