@@ -10,7 +10,9 @@ import numpy as np
 
 from idspace.arrays import Array
 
-PANEL = 96  # columns that are factorised at once; chosen by timing
+# Both were chosen by timing.
+PANEL = 192  # rows that are factorised at once
+MOST_ROWS_FOR_LAPACK = 48
 
 # A float64 system is factorised in float32, at twice the speed, and its solution is then refined, if it has:
 FEWEST_ROWS, FEWEST_ROWS_PER_TARGET = 2_000, 20  # so that factorising takes far longer than refining
@@ -50,27 +52,39 @@ def _refined(matrix: Array, diagonal: Array, targets: Array) -> Array:
 
 
 class _Factor:
-    """The lower triangular L with L L' = matrix + diag(diagonal). Its diagonal blocks are kept inverted."""
+    """The upper triangular U with U'U = matrix + diag(diagonal). Its diagonal blocks are kept inverted."""
 
     def __init__(self, matrix: Array, diagonal: Array, dtype: np.dtype[np.floating]) -> None:
         self._panels = [slice(start, start + PANEL) for start in range(0, len(matrix), PANEL)]
-        self._lower = lower = np.empty(matrix.shape, dtype)
+        self._upper = upper = np.empty(matrix.shape, dtype)
         for panel in self._panels:
             before, onward, after = slice(panel.start), slice(panel.start, None), slice(panel.stop, None)
-            columns = lower[onward, before] @ lower[panel, before].T
-            np.subtract(matrix[onward, panel], columns, out=columns)
-            square = columns[:PANEL] + np.diag(diagonal[panel])
-            lower[panel, panel] = np.linalg.inv(np.linalg.cholesky(square))
-            np.matmul(columns[PANEL:], lower[panel, panel].T, out=lower[after, panel])
+            rows = upper[before, panel].T @ upper[before, onward]
+            np.subtract(matrix[panel, onward], rows, out=rows)
+            upper[panel, panel] = _inverse_factor(rows[:, :PANEL] + np.diag(diagonal[panel]))
+            np.matmul(upper[panel, panel].T, rows[:, PANEL:], out=upper[panel, after])
 
     def solve(self, targets: Array) -> Array:
-        """Substitute forward through L, and then back through L'."""
-        lower = self._lower
-        rows = targets.astype(lower.dtype, order="C")
+        """Substitute forward through U', and then back through U."""
+        upper = self._upper
+        rows = targets.astype(upper.dtype, order="C")
         for panel in self._panels:
-            rows[panel] = lower[panel, panel] @ rows[panel]
-            rows[panel.stop :] -= lower[panel.stop :, panel] @ rows[panel]
+            before = slice(panel.start)
+            rows[panel] = upper[panel, panel].T @ (rows[panel] - upper[before, panel].T @ rows[before])
         for panel in reversed(self._panels):
-            rows[panel] = lower[panel, panel].T @ rows[panel]
-            rows[: panel.start] -= lower[panel, : panel.start].T @ rows[panel]
+            after = slice(panel.stop, None)
+            rows[panel] = upper[panel, panel] @ (rows[panel] - upper[panel, after] @ rows[after])
         return rows
+
+
+def _inverse_factor(matrix: Array) -> Array:
+    """The inverse of the upper triangular U with U'U = matrix, by halves."""
+    if len(matrix) <= MOST_ROWS_FOR_LAPACK:
+        return np.linalg.inv(np.linalg.cholesky(matrix, upper=True))
+    first, second = slice(len(matrix) // 2), slice(len(matrix) // 2, None)
+    inverse = np.zeros_like(matrix)
+    inverse[first, first] = _inverse_factor(matrix[first, first])
+    corner = inverse[first, first].T @ matrix[first, second]
+    inverse[second, second] = _inverse_factor(matrix[second, second] - corner.T @ corner)
+    inverse[first, second] = -inverse[first, first] @ corner @ inverse[second, second]
+    return inverse

@@ -1,6 +1,7 @@
 """Choosing the scaling, the width and the ridge of a kernel estimator."""
 
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,6 @@ from idspace.arrays import Array, squared_distances
 from idspace.subspace.kernels import Kernel, Scaling, gram_variance, kernel_sum
 from idspace.subspace.precision import working_dtype
 from idspace.subspace.tuning import (
-    USUAL_RIDGE,
     USUAL_WIDTH,
     WIDTHS,
     Choice,
@@ -105,24 +105,26 @@ def choose_kernels(options: KernelOptions, samples: Array, validate: Validation)
     modes = options.scalings(samples)
     widths = options.widths
     scalings = {mode: Scaling.fit(samples, mode, options.centred) for mode in modes}
-    subset = samples[validate.rows]
-    scaled = {mode: scaling(subset) for mode, scaling in scalings.items()}
 
-    def attempt(mode: str, width: float) -> Trial:
-        rows = scaled[mode]
+    @cache
+    def scaled(validation: Validation, mode: str) -> Array:
+        return scalings[mode](samples[validation.rows])
+
+    @cache
+    def attempt(validation: Validation, mode: str, width: float) -> Trial:
+        rows = scaled(validation, mode)
         if options.precomputed:
-            return validate(rows[:, validate.rows], options.ridge)
+            return validation(rows[:, validation.rows], options.ridge)
         total = np.zeros((len(rows), len(rows)))
         for kernel in options.sized_kernels(rows, width):
             gram = kernel_sum([kernel], rows, rows)
             total += gram / gram_variance(gram)
-        return validate(total, options.ridge)
+        return validation(total, options.ridge)
 
-    anything_to_choose = options.ridge is None or len(modes) > 1 or len(widths) > 1
-    if anything_to_choose and validate.folds:
-        choice = search(attempt, modes, widths)
-    else:
-        ridge = USUAL_RIDGE if options.ridge is None else options.ridge
-        choice = Choice(modes[0], widths[0] if len(widths) == 1 else USUAL_WIDTH, ridge)
-    kernels = options.sized_kernels(scaled[choice.scaling], choice.width)
-    return KernelChoice(choice, scalings[choice.scaling].astype(options.dtype(samples, choice)), kernels)
+    mode, width = modes[0], widths[0] if len(widths) == 1 else USUAL_WIDTH
+    if validate.folds and len(modes) * len(widths) > 1:
+        mode, width, _ = search(partial(attempt, validate.for_searching()), modes, widths)
+    ridge = attempt(validate, mode, width).ridge if options.ridge is None else options.ridge
+    choice = Choice(mode, width, ridge)
+    kernels = options.sized_kernels(scaled(validate, mode), width)
+    return KernelChoice(choice, scalings[mode].astype(options.dtype(samples, choice)), kernels)

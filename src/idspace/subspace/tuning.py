@@ -11,6 +11,7 @@ from idspace.subspace.kernels import centred_gram
 
 # These bound the cost. Each trial takes an eigendecomposition of the subset's Gram matrix.
 MAX_SAMPLES = 700
+SEARCH_SAMPLES = 400  # for a kernel's scaling and width, which take several trials and need less precision
 ROWS_INSPECTED = 200  # by `scalings_to_try`
 
 # These were chosen by comparing variants on the sets of docs/results.md.
@@ -56,8 +57,9 @@ class Validation:
     serves every ridge. Without groups, each sample is a group of its own.
     """
 
-    def __init__(self, labels: Array, groups: Array | None) -> None:
-        self.rows = _subset(labels)
+    def __init__(self, labels: Array, groups: Array | None, most_samples: int = MAX_SAMPLES) -> None:
+        self._all_labels, self._all_groups = labels, groups
+        self.rows = _subset(labels, most_samples)
         self._share = len(self.rows) / np.count_nonzero(labels >= 0)
         self._labels = _renumbered(labels[self.rows])
         group_ids = np.arange(len(self.rows)) if groups is None else _renumbered(groups[self.rows])
@@ -73,6 +75,12 @@ class Validation:
             if self._scored[members].any():
                 by_size[len(members)].append(members)
         self.folds = [np.array(same_size) for same_size in by_size.values()]
+
+    def for_searching(self) -> Validation:
+        """A quicker validation on fewer samples, or this one if it has few."""
+        if len(self.rows) <= SEARCH_SAMPLES:
+            return self
+        return Validation(self._all_labels, self._all_groups, SEARCH_SAMPLES)
 
     def __call__(self, gram: Array, ridge: float | None = None) -> Trial:
         """The best ridge for the Gram matrix of `rows`, or how well the given `ridge` does.
@@ -137,21 +145,21 @@ def _renumbered(values: Array) -> Array:
     return np.unique(values, return_inverse=True)[1]
 
 
-def _subset(labels: Array) -> Array:
+def _subset(labels: Array, most_samples: int) -> Array:
     """The rows to validate on: all labelled ones if they are few, and otherwise some classes at random."""
     labelled = np.flatnonzero(labels >= 0)
-    if len(labelled) <= MAX_SAMPLES:
+    if len(labelled) <= most_samples:
         return labelled
     shuffled = np.random.default_rng(0).permutation(labelled)
     shuffled_labels = labels[shuffled]
     classes = list(dict.fromkeys(shuffled_labels.tolist()))  # in the order of their first appearance
-    per_class = MAX_SAMPLES // min(len(classes), MIN_CLASSES)
+    per_class = most_samples // min(len(classes), MIN_CLASSES)
     rows: list[int] = []
     for label in classes:
         rows.extend(shuffled[shuffled_labels == label][:per_class])
-        if len(rows) >= MAX_SAMPLES:
+        if len(rows) >= most_samples:
             break
-    return np.sort(rows[:MAX_SAMPLES])
+    return np.sort(rows[:most_samples])
 
 
 def scalings_to_try(samples: Array, per_sample: bool) -> list[str]:
