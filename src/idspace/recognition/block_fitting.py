@@ -86,7 +86,8 @@ class MMCFitter(BlockFitter):
         people = [own for own in self._people if shares[own].any()]
         means = np.empty((len(people), self._rows.shape[1]), np.float32)
         for own, mean in zip(people, means, strict=True):
-            np.add(shares[own] @ self._rows[own], self._scaling.centre, out=mean)
+            mean[:] = shares[own] @ self._rows[own]
+        means += self._scaling.centre
         return Parts.of_means(means)
 
     def fit(self, selection: Selection) -> Projection:

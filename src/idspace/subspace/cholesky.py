@@ -61,8 +61,10 @@ class _Factor:
             before, onward, after = slice(panel.start), slice(panel.start, None), slice(panel.stop, None)
             rows = upper[before, panel].T @ upper[before, onward]
             np.subtract(matrix[panel, onward], rows, out=rows)
-            upper[panel, panel] = _inverse_factor(rows[:, :PANEL] + np.diag(diagonal[panel]))
-            np.matmul(upper[panel, panel].T, rows[:, PANEL:], out=upper[panel, after])
+            square, rest = np.hsplit(rows, [PANEL])
+            inverse = _inverse_factor(square + np.diag(diagonal[panel])).astype(dtype)
+            upper[panel, panel] = inverse
+            np.matmul(inverse.T, rest, out=upper[panel, after])
 
     def solve(self, targets: Array) -> Array:
         """Substitute forward through U', and then back through U."""

@@ -96,7 +96,8 @@ def _recoloured(frame: Frame, scene_chroma: Array) -> Array:
     chroma = frame.chroma - np.float32(NEUTRAL_CHROMA)
 
     sparse = np.s_[:, ::WHITE_BALANCE_STRIDE, ::WHITE_BALANCE_STRIDE]
-    white_balance = np.median(chroma[sparse] - scene_chroma[sparse], axis=(1, 2), keepdims=True)
+    shifts = chroma[sparse] - scene_chroma[sparse]
+    white_balance = np.median(shifts, axis=(1, 2), keepdims=True)
     expected = scene_chroma + white_balance
 
     excess = np.abs(chroma - SHADOW_CHROMA * expected) - SHADOW_CHROMA_TOLERANCE * np.abs(expected)

@@ -154,8 +154,8 @@ def kwolek(body: Body) -> list[Array]:
     bones += [body.bone("hip", "neck"), body.bone("neck", "head")]
     tilts = []
     for bone in bones:
-        for axis in (LEFT, FORWARD):
-            tilts.append(np.degrees(np.arctan2(bone[..., axis], np.abs(bone[..., UP]))))
+        rise = np.abs(bone[..., UP])
+        tilts += [measures.tilt(bone[..., axis], rise) for axis in (LEFT, FORWARD)]
     ankle_distance = np.linalg.norm(body.gap("ankle"), axis=-1)
     signals = np.stack([*tilts, ankle_distance, body.height_of("head")], axis=-1)
 

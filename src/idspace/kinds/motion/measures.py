@@ -16,13 +16,18 @@ LIMBS = LEG_BONES + ARM_BONES
 VERTICAL = np.array([0, 1, 0])
 
 
+def tilt(across: Array, along: Array) -> Array:
+    """The signed angle of a vector to an axis, from its parts `across` and `along` that axis."""
+    return np.asarray(np.degrees(np.arctan2(across, along)))
+
+
 def leg_angles(body: Body) -> list[Array]:
     """Six signals: for each leg, the thigh to the vertical, knee flexion, and the foot to the horizontal."""
     angles = []
     for side in SIDES:
         thigh = body.bone("hip", "knee", side)
         foot = body.bone("ankle", "foot", side)
-        thigh_swing = np.degrees(np.arctan2(thigh[..., FORWARD], -thigh[..., UP]))
+        thigh_swing = tilt(thigh[..., FORWARD], -thigh[..., UP])
         knee_flexion = 180 - body.joint_angle("hip", "knee", "ankle", side)
         foot_pitch = 90 - angle(foot, VERTICAL)
         angles += [thigh_swing, knee_flexion, foot_pitch]

@@ -80,8 +80,9 @@ def _leg_phases(fundamental: Array, mean_pose: Array) -> Array:
 
     heights = mean_pose[..., UP] - mean_pose[..., UP].min(axis=1, keepdims=True)
     weights = np.exp(-HEIGHT_DECAY * heights / (heights.max(axis=1, keepdims=True) + TINY))
-    midline = np.average(mean_pose[..., LEFT], weights=weights, axis=1)
-    sides = np.sign(mean_pose[..., LEFT] - midline[:, None])  # 1 on the left, and -1 on the right
+    leftward = mean_pose[..., LEFT]
+    midline = np.average(leftward, weights=weights, axis=1, keepdims=True)
+    sides = np.sign(leftward - midline)  # 1 on the left, and -1 on the right
 
     # Two legs swing in antiphase, so they cancel in the sum and add up in the difference. For the joints of
     # a single leg it is the other way round.
