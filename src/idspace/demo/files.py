@@ -8,6 +8,7 @@ import numpy as np
 from idspace.arrays import Array
 from idspace.demo.faces import group_photo, portrait
 from idspace.demo.walkers import simulate
+from idspace.work import threaded_map
 
 WALKERS = [f"walker-{letter}" for letter in "abcdefgh"]
 FILMED = WALKERS[:4]
@@ -67,9 +68,12 @@ def _write_embeddings() -> None:
 def _write_videos() -> None:
     from idspace.demo.video import filmed, walker_masks, write_video
 
-    for person, name in enumerate(FILMED):
-        write_video(Path("videos", name, "1.mp4"), filmed(walker_masks(person, 0), seed=person))
-    write_video(Path("new.mp4"), filmed(walker_masks(0, 1), seed=len(FILMED)))
+    def film(path: Path, person: int, take: int, seed: int) -> None:
+        write_video(path, filmed(walker_masks(person, take), seed))
+
+    shots = [(Path("videos", name, "1.mp4"), person, 0, person) for person, name in enumerate(FILMED)]
+    shots.append((Path("new.mp4"), 0, 1, len(FILMED)))
+    threaded_map(lambda shot: film(*shot), shots, "Simulating videos")
 
 
 def _write_masks() -> None:

@@ -9,7 +9,7 @@ import numpy as np
 from idspace.arrays import Array, spread_out
 from idspace.kinds.observation import AnyObservation
 from idspace.recognition.blocks import BlockCache
-from idspace.recognition.folds import Folds
+from idspace.recognition.folds import Described, Folds
 from idspace.recognition.model import Model
 from idspace.recognition.references import MOST_SCORES, References
 from idspace.recognition.thresholds import fit_tail
@@ -24,16 +24,24 @@ ENOUGH_UNSEEN = 200
 MOST_UNSEEN = 5_000
 
 
-def calibrated(model: Model, labelled: Sequence[AnyObservation], folds: Folds, cache: BlockCache) -> Model:
-    """`model` with the impostor tail for a gallery of `labelled`, of which it was trained on some or all."""
+def unseen_people(
+    model: Model, labelled: Sequence[AnyObservation], folds: Folds, cache: BlockCache
+) -> Described:
+    """One observation of each person whom `model` was not trained on, if they are enough to calibrate it."""
     seen = {each.person for each in folds.members}
-    unseen = one_of_each_person([each for each in labelled if each.person not in seen])
-    if len(unseen) >= ENOUGH_UNSEEN:
-        templates = model.templates(unseen[:MOST_UNSEEN], cache)
-        scores = scores_among_unseen(model, unseen[:MOST_UNSEEN], templates)
-        scores, people, gallery_size = scores.ravel(), len(scores), len(seen) + len(unseen)
+    unseen = one_of_each_person([each for each in labelled if each.person not in seen])[:MOST_UNSEEN]
+    if len(unseen) < ENOUGH_UNSEEN:
+        return Described([], [])
+    return Described(unseen, model.templates(unseen, cache))
+
+
+def calibrated(model: Model, folds: Folds, unseen: Described, enrolled_people: int) -> Model:
+    """`model` with its impostor tail, from people who are `unseen` in training, or else from `folds`."""
+    if unseen.observations:
+        scores = scores_among_unseen(model, *unseen)
+        scores, people, gallery_size = scores.ravel(), len(scores), enrolled_people
     else:
-        scores, people, gallery_size = held_out_scores(folds), len(seen), len(seen)
+        scores, people, gallery_size = held_out_scores(folds), len(folds.people), len(folds.people)
     return replace(model, tail=fit_tail(scores, model.matcher.unbounded, model.prior, people, gallery_size))
 
 

@@ -11,8 +11,8 @@ from idspace.errors import IdspaceError
 from idspace.kinds.observation import AnyObservation, Layout
 from idspace.recognition.block_weights import held_out_weights
 from idspace.recognition.blocks import BlockCache
-from idspace.recognition.calibration import calibrated
-from idspace.recognition.folds import Folds
+from idspace.recognition.calibration import calibrated, unseen_people
+from idspace.recognition.folds import Described, Folds
 from idspace.recognition.matchers import CosineMatcher
 from idspace.recognition.method import Method
 from idspace.recognition.model import Model
@@ -97,9 +97,11 @@ def train(
     if learns_weights(method):
         trainer.weights = held_out_weights(folds, trainer.weights)
         model = model.with_weights(trainer.weights)
+    unseen = Described([], [])
     if calibrate:
-        model = calibrated(model, labelled, folds, cache)
-    return Trained(model, folds, lambda: _by_digest(members, trainer.templates(model)))
+        unseen = unseen_people(model, labelled, folds, cache)
+        model = calibrated(model, folds, unseen, enrolled_people=len({each.person for each in labelled}))
+    return Trained(model, folds, lambda: _by_digest(members, trainer.templates(model)) | _by_digest(*unseen))
 
 
 def _under_pretrained(pretrained: Pretrained, labelled: list[AnyObservation], cache: BlockCache) -> Trained:
