@@ -26,19 +26,26 @@ def accuracy(fitted, known, test):
     return classifier.score(fitted.transform(test_samples), test_labels)
 
 
-def test_closed_form_validation_is_leaving_each_recording_out():
+@pytest.mark.parametrize("recordings", [30, 40, 60])  # of two samples, of one or two, and of one
+def test_closed_form_validation_is_leaving_each_recording_out(recordings):
     samples = X[:60]
-    groups = np.arange(60) % 30
+    groups = np.arange(60) % recordings
     labels = Y[groups]
     targets = np.eye(10)[labels]
     targets -= targets.mean(axis=0)
     ridge = 0.01 * len(samples) * samples.var(axis=0).sum()
     outputs = np.zeros_like(targets)
-    for group in range(30):
+    for group in range(recordings):
         out = groups == group
         outputs[out] = Ridge(ridge).fit(samples[~out], targets[~out]).predict(samples[out])
     validate = Validation(labels, groups)
     assert validate(samples @ samples.T, 0.01).merit == pytest.approx(validate._merit(outputs))
+
+
+def test_the_ridge_is_chosen_on_more_samples_than_the_width():
+    searched = KLDA().fit(X[:1000], Y[:1000])
+    given_width = KLDA(width=searched.width_, scaling=searched.scaling_).fit(X[:1000], Y[:1000])
+    assert searched.ridge_ == given_width.ridge_
 
 
 def test_mkfd_weighs_the_block_of_features_that_tells_classes_apart():
