@@ -7,7 +7,7 @@ from idspace.recognition.search import top_inner_products
 
 
 @pytest.mark.parametrize(
-    ("people", "probes", "values"), [(3, 2, 8), (30_011, 1, 8), (30_011, 40, 8), (20_011, 300, 64)]
+    ("people", "probes", "values"), [(3, 2, 8), (30_011, 1, 8), (30_011, 40, 8), (30_011, 300, 64)]
 )
 def test_search_is_exact(people, probes, values):
     random = np.random.default_rng(0)

@@ -1,12 +1,11 @@
 """Keeping the mean features of a gallery's recordings in its file, for the next time that it is trained."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Any, override
 
 import numpy as np
 
-from idspace.arrays import Array
+from idspace.arrays import Array, split_like
 from idspace.gallery.contents import StoredObservation
 from idspace.gallery.store import Store
 from idspace.io.packing import VALUE
@@ -31,14 +30,13 @@ class StoredMeans(BlockCache):
         rows = {digest: row for digest, row in stored.items() if row is not None}
         missing = [each for each in observations if each.digest not in rows]
         for observation, blocks in zip(missing, super().means(features, missing), strict=True):
-            rows[observation.digest] = row = np.hstack(blocks, dtype=VALUE)
+            rows[observation.digest] = row = np.concatenate(blocks, axis=None, dtype=VALUE)
             if key := keys[observation.layout]:
                 self._write(observation, key, row)
 
         (first_blocks,) = self.blocks(features, observations[:1])
-        ends = np.cumsum([block.shape[1] for block in first_blocks]).tolist()
-        places = [slice(*bounds) for bounds in pairwise([0, *ends])]
-        return [[rows[each.digest][:, place] for place in places] for each in observations]
+        one_sample = [block[0] for block in first_blocks]  # shows where the blocks end
+        return [[mean[None] for mean in split_like(rows[each.digest], one_sample)] for each in observations]
 
     def drop_unused(self) -> None:
         """Delete the means that this training had no use for."""
@@ -54,7 +52,7 @@ class StoredMeans(BlockCache):
         if not data.endswith(ending):
             return None
         self._unused.remove(owner)
-        return np.frombuffer(memoryview(data)[: -len(ending)], VALUE)[None]
+        return np.frombuffer(memoryview(data)[: -len(ending)], VALUE)
 
     def _write(self, observation: AnyObservation, key: str, row: Array) -> None:
         owner = self._owners[observation.digest]

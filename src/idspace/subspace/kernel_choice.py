@@ -121,7 +121,8 @@ def choose_kernels(options: KernelOptions, samples: Array, validate: Validation)
             total += gram / gram_variance(gram)
         return validation(total, options.ridge)
 
-    mode, width = modes[0], widths[0] if len(widths) == 1 else USUAL_WIDTH
+    mode = modes[0]
+    width = widths[0] if len(widths) == 1 else USUAL_WIDTH
     if validate.folds and len(modes) * len(widths) > 1:
         mode, width, _ = search(partial(attempt, validate.for_searching()), modes, widths)
     ridge = attempt(validate, mode, width).ridge if options.ridge is None else options.ridge
